@@ -1,0 +1,1 @@
+"""From a folder and a tag file to clips, tags and folds."""

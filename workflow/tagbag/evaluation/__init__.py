@@ -1,0 +1,1 @@
+"""Metrics, intervals and the verdicts on the paper's claims."""

@@ -1,0 +1,1 @@
+"""Feature types: each turns a recording into instances."""

@@ -1,0 +1,1 @@
+"""From an audio file to samples and short-time spectra."""

@@ -1,0 +1,1 @@
+"""Bagging, pooling and classifiers."""
