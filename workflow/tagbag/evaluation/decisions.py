@@ -1,0 +1,48 @@
+"""From affinities to yes or no. Tied affinities are always treated alike."""
+
+import numpy as np
+
+
+def tie_bounds(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Count, for each entry, those in its row that are higher, and those at least as high."""
+    order = np.argsort(-scores, axis=1)
+    ranked = np.take_along_axis(scores, order, axis=1)
+    width = scores.shape[1]
+    first = np.ones(scores.shape, dtype=bool)
+    first[:, 1:] = ranked[:, 1:] != ranked[:, :-1]
+    last = np.roll(first, -1, axis=1)
+    places = np.arange(width)
+    starts = np.maximum.accumulate(np.where(first, places, 0), axis=1)
+    ends = np.minimum.accumulate(np.where(last, places + 1, width)[:, ::-1], axis=1)[:, ::-1]
+    higher, at_least = np.empty_like(order), np.empty_like(order)
+    np.put_along_axis(higher, order, starts, axis=1)
+    np.put_along_axis(at_least, order, ends, axis=1)
+    return higher, at_least
+
+
+def top_tags(affinity: np.ndarray, count: int) -> np.ndarray:
+    """Give each clip its ``count`` highest tags; tags tied for the last places share them.
+
+    Returns (clips, tags) shares in 0..1: the chance of being picked if ties fell at random.
+    """
+    count = min(count, affinity.shape[1])
+    cut = np.partition(affinity, -count, axis=1)[:, [-count]]
+    above, tied = affinity > cut, affinity == cut
+    places_left = count - above.sum(axis=1, keepdims=True)
+    return above + tied * places_left / tied.sum(axis=1, keepdims=True)
+
+
+def top_tags_nam(affinity: np.ndarray, count: int) -> np.ndarray:
+    """`top_tags` after subtracting 1.25 times each tag's mean over these clips, as Nam does."""
+    # Summing in sorted order keeps rounding, and so ties, independent of the order of the rows.
+    return top_tags(affinity - 1.25 * np.sort(affinity, axis=0).mean(axis=0), count)
+
+
+def by_share(affinity: np.ndarray, priors: np.ndarray) -> np.ndarray:
+    """Give each tag to its training share of the clips, best first, to the nearest whole clip.
+
+    ``affinity`` is (clips, tags) for one test set; ``priors`` is (tags,) or (clips, tags). Clips
+    tied across the cut all get the tag or all go without, whichever is nearer to the share.
+    """
+    higher, at_least = tie_bounds(np.asarray(affinity, dtype=float).T)
+    return (higher + at_least).T / 2 < np.asarray(priors) * len(affinity)
