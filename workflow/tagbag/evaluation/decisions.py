@@ -45,4 +45,4 @@ def by_share(affinity: np.ndarray, priors: np.ndarray) -> np.ndarray:
     tied across the cut all get the tag or all go without, whichever is nearer to the share.
     """
     higher, at_least = tie_bounds(np.asarray(affinity, dtype=float).T)
-    return (higher + at_least).T / 2 < np.asarray(priors) * len(affinity)
+    return np.asarray(priors) * len(affinity) > (higher + at_least).T / 2

@@ -1,7 +1,7 @@
 """Simulate how often the 95% intervals hold the true score.
 
 Each trial draws a new test set of artists and clips from one made-up world and scores two fixed
-systems on it. The true score is the mean over all trials. Run: python benchmarks/coverage.py
+systems on it. The true score is the mean over all trials.
 """
 
 import argparse
