@@ -1,0 +1,283 @@
+"""Discrete AdaBoost on decision stumps, for all tags at once.
+
+Each round splits by Gini impurity, as scikit-learn's ``AdaBoostClassifier`` does. The features are
+sorted and binned once. A round picks every tag's feature in one sweep over the bins, with the
+tags side by side in vector registers, and then finds the exact threshold on that feature alone.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import carray, types
+from numba.core.cgutils import alloca_once
+from numba.extending import intrinsic
+
+from tagbag.compiled import kernel
+
+LANES = 16  # tags swept together; their weights fill one cache line a row
+BIN_ROWS = 8
+FEWEST_BINS = 64  # a small training set gets narrower bins rather than fewer
+
+
+class Stumps(NamedTuple):
+    """(tags, rounds) arrays. A stump adds ``above`` where x[feature] > threshold, else ``below``.
+
+    Zeroing ``below`` and ``above`` from some round on cuts a tag's run short.
+    """
+
+    feature: np.ndarray
+    threshold: np.ndarray
+    below: np.ndarray
+    above: np.ndarray
+
+
+def boost(X: np.ndarray, Y: np.ndarray, rounds: int) -> Stumps:
+    """Fit ``rounds`` stumps a tag to finite (rows, dims) features and (rows, tags) labels.
+
+    A tag stops early, leaving zeros, once a stump is perfect or none is better than chance.
+    """
+    columns = np.ascontiguousarray(np.transpose(X), np.float64)
+    signs = np.ascontiguousarray(np.where(np.transpose(Y), 1.0, -1.0))
+    (dims, rows), tags = columns.shape, len(signs)
+    if rows == 0 or dims == 0 or signs.shape != (tags, rows):
+        raise ValueError(f"cannot boost features of {np.shape(X)} on labels of {np.shape(Y)}")
+    order = _sorted_rows(columns)
+    bins = _bin(columns, order, min(max(rows // FEWEST_BINS, 1), BIN_ROWS))
+    shape = (tags, rounds)
+    stumps = Stumps(np.zeros(shape, np.int32), np.zeros(shape), np.zeros(shape), np.zeros(shape))
+    for first in range(0, tags, LANES):
+        group = slice(first, first + LANES)
+        _boost_group(columns, order, *bins, signs[group], *(field[group] for field in stumps))
+    return stumps
+
+
+def staged_scores(stumps: Stumps, X: np.ndarray, counts: Sequence[int] | np.ndarray) -> np.ndarray:
+    """Return (len(counts), rows, tags) scores of the first ``counts[i]`` stumps of each tag.
+
+    A score estimates half the log odds of the tag.
+    """
+    columns = np.ascontiguousarray(np.transpose(X), np.float64)
+    stages = np.asarray(counts, np.int64)
+    rounds = stumps.feature.shape[1]
+    if ((stages < 0) | (stages > rounds)).any():
+        raise ValueError(f"counts must lie between 0 and the {rounds} rounds that were run")
+    if stumps.feature.max(initial=0) >= len(columns):
+        raise ValueError(f"the stumps were fitted on more than {len(columns)} features")
+    return np.ascontiguousarray(_accumulate(columns, stages, *stumps).transpose(0, 2, 1))
+
+
+def _sorted_rows(columns: np.ndarray) -> np.ndarray:
+    order = np.argsort(columns, axis=1).astype(np.uint32)
+    # The fast sort orders ties differently on different processors, and rounding would follow.
+    tied = (np.diff(np.take_along_axis(columns, order, axis=1), axis=1) == 0).any(axis=1)
+    order[tied] = np.argsort(columns[tied], axis=1, kind="stable")
+    return order
+
+
+@kernel
+def _bin(
+    columns: np.ndarray, order: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Cut each feature's sorted rows into bins of at most ``width``, between unequal values.
+
+    Returns the bins' rows, filled up to BIN_ROWS with the weightless row number ``rows``; 1 or 0
+    for whether a split may follow the bin, which it may not inside a long tie; and each feature's
+    first bin. The last bin of a feature is left out, since no split follows it.
+    """
+    dims, rows = columns.shape
+    most = dims * (2 * rows // (width + 1) + 1)
+    members = np.empty((most, BIN_ROWS), np.uint32)
+    splits = np.empty(most, np.float32)
+    starts = np.zeros(dims + 1, np.int64)
+    count = 0
+    for dim in range(dims):
+        values, ranked = columns[dim], order[dim]
+        last_split = rows - 1
+        while last_split > 0 and values[ranked[last_split - 1]] == values[ranked[last_split]]:
+            last_split -= 1
+        start = 0
+        while start < last_split:
+            stop = widest = min(start + width, last_split)
+            while stop > start and values[ranked[stop - 1]] == values[ranked[stop]]:
+                stop -= 1
+            splits[count] = stop > start
+            if stop == start:
+                stop = widest
+            for slot in range(BIN_ROWS):
+                members[count, slot] = ranked[start + slot] if start + slot < stop else rows
+            start = stop
+            count += 1
+        starts[dim + 1] = count
+    return members[:count], splits[:count], starts
+
+
+@intrinsic
+def _stack_lanes(_: Any) -> Any:
+    """Point to LANES floats on the caller's stack.
+
+    The compiler knows that these overlap no array. With heap arrays it tests for overlap at every
+    bin, which takes five times as many instructions as the sums.
+    """
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        return alloca_once(builder, context.get_data_type(types.float32), size=LANES)
+
+    return types.CPointer(types.float32)(), generate
+
+
+@kernel
+def _best_features(
+    signed: np.ndarray, members: np.ndarray, splits: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """Return each lane's feature with the largest fall in Gini impurity at the edge of a bin.
+
+    With weights w that sum to 1 and labels y = +-1, let W and S be the sums of w and of wy below a
+    split, and T the sum of all wy. The fall is proportional to (S - TW)^2 / (W (1 - W)).
+    ``signed`` holds wy, LANES values a row.
+    """
+    mass, net = carray(_stack_lanes(), LANES), carray(_stack_lanes(), LANES)
+    gain, total = carray(_stack_lanes(), LANES), carray(_stack_lanes(), LANES)
+    total[:] = 0
+    for at in range(0, len(signed), LANES):
+        for lane in range(LANES):
+            total[lane] += signed[at + lane]
+    best, chosen = np.zeros(LANES, np.float32), np.zeros(LANES, np.int64)
+    one, tiny = np.float32(1), np.float32(1e-6)
+    for dim in range(len(starts) - 1):
+        mass[:], net[:], gain[:] = 0, 0, 0
+        for index in range(starts[dim], starts[dim + 1]):
+            rows, allowed = members[index], splits[index]
+            r0, r1, r2, r3 = rows[0] * LANES, rows[1] * LANES, rows[2] * LANES, rows[3] * LANES
+            r4, r5, r6, r7 = rows[4] * LANES, rows[5] * LANES, rows[6] * LANES, rows[7] * LANES
+            for lane in range(LANES):
+                a, b = signed[r0 + lane], signed[r1 + lane]
+                c, d = signed[r2 + lane], signed[r3 + lane]
+                e, f = signed[r4 + lane], signed[r5 + lane]
+                g, h = signed[r6 + lane], signed[r7 + lane]
+                S = net[lane] + (a + b + c + d + e + f + g + h)
+                W = mass[lane] + (abs(a) + abs(b) + abs(c) + abs(d))
+                W += abs(e) + abs(f) + abs(g) + abs(h)
+                net[lane], mass[lane] = S, W
+                excess = S - total[lane] * W
+                fall = allowed * excess * excess / (abs(W * (one - W)) + tiny)
+                gain[lane] = fall if fall > gain[lane] else gain[lane]
+        for lane in range(LANES):
+            if gain[lane] > best[lane]:
+                best[lane], chosen[lane] = gain[lane], dim
+    return chosen
+
+
+@kernel
+def _best_split(
+    values: np.ndarray, ranked: np.ndarray, weights: np.ndarray, signs: np.ndarray
+) -> tuple[float, float, float]:
+    """Return one feature's best threshold, and the sums of wy below and above it."""
+    total = 0.0
+    for row in range(len(values)):
+        total += weights[row] * signs[row]
+    W = S = 0.0
+    best, threshold, below = -1.0, values[ranked[-1]], total
+    for rank in range(len(values) - 1):
+        row = ranked[rank]
+        W += weights[row]
+        S += weights[row] * signs[row]
+        fall = (S - total * W) ** 2 / (abs(W * (1 - W)) + 1e-12)
+        if fall > best:
+            low, high = values[row], values[ranked[rank + 1]]
+            if low < high:
+                middle = low + (high - low) / 2
+                threshold = middle if middle < high else low
+                best, below = fall, S
+    return threshold, below, total - below
+
+
+@kernel
+def _reweight(
+    weights: np.ndarray,
+    signs: np.ndarray,
+    values: np.ndarray,
+    threshold: float,
+    below: float,
+    above: float,
+) -> float:
+    """Give half the weight to the rows that a stump's +-1 votes get wrong; return its error."""
+    error = correct = 0.0
+    for row in range(len(weights)):
+        wrong = (above if values[row] > threshold else below) != signs[row]
+        error += weights[row] if wrong else 0.0
+        correct += 0.0 if wrong else weights[row]
+    if error > 0:
+        up, down = 0.5 / error, 0.5 / correct
+        for row in range(len(weights)):
+            wrong = (above if values[row] > threshold else below) != signs[row]
+            # The floor keeps single precision clear of subnormal numbers, which are slow.
+            weights[row] = max(weights[row] * (up if wrong else down), 1e-16)
+    return error
+
+
+@kernel
+def _boost_group(
+    columns: np.ndarray,
+    order: np.ndarray,
+    members: np.ndarray,
+    splits: np.ndarray,
+    starts: np.ndarray,
+    signs: np.ndarray,
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    below: np.ndarray,
+    above: np.ndarray,
+) -> None:
+    """Fill in the stumps of up to LANES tags. A stump of error e votes +-ln((1 - e) / e) / 2."""
+    tags, rows = signs.shape
+    weights = np.full((tags, rows), 1 / rows)
+    signed = np.zeros((rows + 1) * LANES, np.float32)
+    running = np.ones(tags, np.bool_)
+    for step in range(feature.shape[1]):
+        if not running.any():
+            break
+        for row in range(rows):
+            for tag in range(tags):
+                signed[row * LANES + tag] = weights[tag, row] * signs[tag, row]
+        chosen = _best_features(signed, members, splits, starts)
+        for tag in range(tags):
+            if not running[tag]:
+                continue
+            dim = chosen[tag]
+            cut, low, high = _best_split(columns[dim], order[dim], weights[tag], signs[tag])
+            low = 1.0 if low > 0 else -1.0
+            high = 1.0 if high > 0 else -1.0
+            error = _reweight(weights[tag], signs[tag], columns[dim], cut, low, high)
+            running[tag] = 0 < error < 0.5 - 1e-12
+            if error < 0.5 - 1e-12:
+                # A perfect stump would vote infinitely: it gets the odds of Laplace's rule.
+                vote = 0.5 * np.log((1 - error) / error if error > 0 else rows + 1.0)
+                feature[tag, step], threshold[tag, step] = dim, cut
+                below[tag, step], above[tag, step] = vote * low, vote * high
+
+
+@kernel
+def _accumulate(
+    columns: np.ndarray,
+    counts: np.ndarray,
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    below: np.ndarray,
+    above: np.ndarray,
+) -> np.ndarray:
+    """Return (counts, tags, rows) running sums of the stumps' votes."""
+    tags, rows = len(feature), columns.shape[1]
+    scores = np.zeros((len(counts), tags, rows))
+    for tag in range(tags):
+        running = np.zeros(rows)
+        for step in range(counts.max() if len(counts) else 0):
+            values, cut = columns[feature[tag, step]], threshold[tag, step]
+            low, high = below[tag, step], above[tag, step]
+            for row in range(rows):
+                running[row] += high if values[row] > cut else low
+            for stage in range(len(counts)):
+                if counts[stage] == step + 1:
+                    for row in range(rows):
+                        scores[stage, tag, row] = running[row]
+    return scores
