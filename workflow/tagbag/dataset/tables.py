@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,11 @@ class Table:
     header: list[str]  # empty strings if the file has none
     rows: list[list[str]]
     lines: list[int]  # where each row starts in the file
+
+    @cached_property
+    def columns(self) -> list[tuple[str, ...]]:
+        """The cells as they stand in the file, by column."""
+        return list(zip(*self.rows, strict=True))
 
     def column(self, index: int) -> list[str]:
         return [plain(row[index]) for row in self.rows]
