@@ -21,8 +21,10 @@ def cache_folder() -> str:
     """Return a folder for this processor type alone.
 
     Nodes of different types that share a home folder then never write the same cache index.
+    The vector operations are compiled into other files' kernels, so they count too.
     """
     processor = binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
+    processor += (Path(__file__).parent / "encoding" / "lanes.py").read_text(encoding="utf-8")
     root = getattr(numba.config, "CACHE_DIR", "") or user_cache_dir("tagbag")
     return str(Path(root, hashlib.sha256(processor.encode()).hexdigest()[:12]))
 

@@ -1,0 +1,33 @@
+"""The same SVMs from LIBLINEAR, one tag at a time, as the paper trained them."""
+
+import numpy as np
+from liblinear import liblinear, liblinearutil
+from scipy.sparse import csr_matrix
+
+PRIMAL, DUAL = 2, 1
+
+
+class Design:
+    """The interface of :class:`tagbag.training.svm.Design`.
+
+    The primal solver is the default because the dual one is not repeatable within a process.
+    """
+
+    def __init__(self, X: np.ndarray, solver: int = PRIMAL, options: str = "") -> None:
+        self.X, self.options = np.asarray(X, float), f"-s {solver} -B 1 -q {options}"
+
+    def fit(self, Y: np.ndarray, C: float, chosen: np.ndarray | None = None) -> np.ndarray:
+        X, Y = (self.X, Y) if chosen is None else (self.X[chosen], Y[chosen])
+        # One conversion of the rows serves all tags: only the labels are rewritten.
+        problem = liblinear.problem(np.ones(len(X)), csr_matrix(X), bias=1)
+        labels = np.ctypeslib.as_array(problem.y, (len(X),))
+        parameters = liblinear.parameter(f"{self.options} -c {C}")
+        weights = np.zeros((Y.shape[1], X.shape[1] + 1))
+        for tag, positive in enumerate(Y.T):
+            labels[:] = np.where(positive, 1, -1)
+            model = liblinearutil.train(problem, parameters)
+            found = np.ctypeslib.as_array(model.w, (model.nr_feature + 1,))
+            # With one class only, LIBLINEAR calls that class positive.
+            sign = model.label[0] if model.nr_class == 2 else -labels[0]
+            weights[tag, : model.nr_feature], weights[tag, -1] = sign * found[:-1], sign * found[-1]
+        return weights
