@@ -29,22 +29,20 @@ def _strata(folds: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, list[np.
 
 
 def resample(folds: np.ndarray, groups: np.ndarray, replicates: int = REPLICATES) -> np.ndarray:
-    """Return (1 + replicates, rows) counts: a row of ones, then draws of groups within folds.
+    """Return (1 + replicates, rows) counts: a row of ones, then half-samples of each fold's groups.
 
     They depend on nothing but the arguments, so all systems on one data set get the same ones.
-    Drawing g - 1 of g groups makes the variance of a mean unbiased (Rao and Wu's bootstrap).
+    A random half counts twice and the rest not at all. For a mean that has the right variance, as
+    drawing with replacement has, but it does not understate that of a tag with few positives.
     """
     group_of_row, strata = _strata(folds, groups)
     # NumPy promises that this generator's stream never changes, so old and new cells stay paired.
     random = np.random.RandomState(0)
     counts = np.ones((1 + replicates, group_of_row.max() + 1))
     for members in strata:
-        size = len(members)
-        if size > 1:
-            draws = random.randint(size, size=(replicates, size - 1), dtype=np.int64)
-            draws += size * np.arange(replicates)[:, None]
-            drawn = np.bincount(draws.ravel(), minlength=replicates * size)
-            counts[1:, members] = drawn.reshape(replicates, size)
+        if len(members) > 1:
+            shuffled = random.random_sample((replicates, len(members))).argsort(axis=1)
+            counts[1:, members] = 2 * (shuffled < len(members) // 2)
     return counts[:, group_of_row]
 
 
