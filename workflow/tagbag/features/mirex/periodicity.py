@@ -1,0 +1,33 @@
+"""Enhanced autocorrelation (Tolonen and Karjalainen, 2000), which pitch and tempo both use."""
+
+import numpy as np
+
+from tagbag.compiled import kernel
+
+
+@kernel
+def enhanced(curves: np.ndarray, shortest: int) -> np.ndarray:
+    """Remove from (rows, lags) autocorrelations the peaks at multiples of a period.
+
+    Lags below ``shortest`` and the slope down from lag 0 hold no period and are zeroed. Then for
+    n = 2 to 10 in turn, r(t) becomes max(r(t) - r(t / n), 0).
+    """
+    count, lags = curves.shape
+    # With the rows side by side, each step is one vector operation.
+    r = np.empty((lags, count), np.float32)
+    for row in range(count):
+        start = shortest
+        while start < lags and 0 < curves[row, start] < curves[row, start - 1]:
+            start += 1
+        for lag in range(lags):
+            r[lag, row] = max(curves[row, lag], 0) if lag >= start else 0
+    zero = np.float32(0)
+    for n in range(2, 11):
+        for lag in range(lags - 1, n * (shortest - 1), -1):
+            target, below, above = r[lag], r[lag // n], r[lag // n + 1]
+            share = np.float32(lag % n / n)
+            for row in range(count):
+                target[row] = max(
+                    target[row] - below[row] - share * (above[row] - below[row]), zero
+                )
+    return r.T
