@@ -3,7 +3,7 @@
 import csv
 import json
 from importlib import import_module
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +18,16 @@ AWKWARD = [
 TAGS = [*AWKWARD, "rock", "jazz", "piano", "slow"]
 CSV_FILES = ("scores", "intervals", "per_tag", "claims", "comparisons", "friedman")
 FORMATS = ("pdf", "svg", "png")
-EDGES = [
-    edge.split(">")
-    for edge in """synthesise>inspect download>inspect inspect>folds inspect>labels inspect>frame
-    frame>dictionary folds>dictionary dictionary>encode frame>encode encode>tune labels>tune
-    folds>tune tune>train encode>train train>evaluate labels>evaluate evaluate>collect
-    inspect>collect collect>scores collect>figure2 collect>tables collect>experiment_figures
-    experiment_figures>report figure2>report tables>report pipeline>report collect>report""".split()
-]
+PATHS = (
+    "synthesise inspect frame dictionary encode tune train evaluate collect figure2 report",
+    "download inspect folds dictionary",
+    "inspect labels tune",
+    "labels evaluate",
+    "collect scores",
+    "collect tables report",
+    "collect report",
+)
+EDGES = [list(edge) for path in PATHS for edge in pairwise(path.split())]
 
 
 def predictions(skill=1.0, draw=0, *, seed=0, clips=120, tags=TAGS, jitter=0.05):

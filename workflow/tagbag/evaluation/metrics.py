@@ -116,8 +116,8 @@ def clip_precision_at(
     truth: np.ndarray, affinity: np.ndarray, weights: np.ndarray, count: int
 ) -> np.ndarray:
     """The mean, over clips that have a tag, of the precision of the clip's best ``count`` tags."""
-    hits = (top_tags(affinity, count) * truth).sum(axis=1)
-    return _over_clips(ratio(hits, min(count, truth.shape[1]) * truth.any(axis=1)), weights)
+    hits, places = (top_tags(affinity, count) * truth).sum(axis=1), min(count, truth.shape[1])
+    return _over_clips(ratio(hits, np.where(truth.any(axis=1), places, 0)), weights)
 
 
 def pooled_auc(truth: np.ndarray, affinity: np.ndarray, weights: np.ndarray) -> np.ndarray:

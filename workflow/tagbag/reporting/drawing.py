@@ -47,6 +47,7 @@ def series_style(index: int) -> dict[str, Any]:
 
 def wrap(text: str, inches: float, max_lines: int | None = None) -> str:
     width = int(inches * CHARACTERS_PER_INCH)
+    text = text.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
     return textwrap.fill(text, width, max_lines=max_lines, placeholder="…", break_on_hyphens=False)
 
 

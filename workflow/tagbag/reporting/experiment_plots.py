@@ -52,7 +52,7 @@ def tag_gains(summary: Summary) -> Figure | None:
     figure = new_figure(width, 0.6 + 0.115 * rows, notes + stand_in_notes([summary]), heading)
     for index, axes in enumerate(figure.subplots(1, panels, sharex=True, squeeze=False)[0]):
         part = tags[index * rows : (index + 1) * rows]
-        labels = [_shortened(tag["tag"], 28 if panels < 3 else 22) for tag in part]
+        labels = [_shortened(tag["tag"], (28, 36, 22)[panels - 1]) for tag in part]
         dot_plot(axes, labels, *(column(part, key) for key in ("gain", "gain_low", "gain_high")))
         axes.axvline(0, **BASELINE_STYLE)
         axes.set(xlabel="Gain in AUC", ylim=(rows - 0.4, -0.6))
@@ -113,7 +113,8 @@ def against_key(summary: Summary, key: str) -> Figure:
             for axes, cell in zip(panels[1:], cells, strict=True):
                 scores = [points(variant).get(cell, {}).get("rauc", {}) for variant in shown]
                 _draw_series(axes, x, scores, ("gain", "gain_low", "gain_high"), style)
-    panels[0].set_ylabel("AUC per tag, non-bagging")
+    panels[0].set_ylabel("Non-bagging AUC")
+    figure.align_ylabels()
     for axes, cell in zip(panels[1:], cells, strict=True):
         axes.axhline(0, **BASELINE_STYLE)
         axes.set(title=str(cell), ylabel="Gain in AUC")

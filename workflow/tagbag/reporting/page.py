@@ -2,7 +2,6 @@
 
 import base64
 import json
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +55,6 @@ def render(
     )
     return environment.get_template(TEMPLATE.name).render(
         summaries=summaries,
-        verdicts=Counter(claim["verdict"] for summary in summaries for claim in summary["claims"]),
         figures=[_figures(*pair) for pair in zip(summaries, figure_folders, strict=True)],
         figure2=_embedded(figure2),
         pipeline=_embedded(pipeline),

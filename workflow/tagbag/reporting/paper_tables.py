@@ -27,11 +27,16 @@ class Section(NamedTuple):
     variant: dict[str, Any] | None
     note: str = ""
 
+    @property
+    def first_variant(self) -> bool:
+        return not (self.summary and self.variant) or self.variant is self.summary["variants"][0]
+
     def record(self) -> dict[str, Any]:
         summary = self.summary or {}
         return {
             "data": self.heading,
             "experiment": summary.get("name"),
+            "dataset": summary.get("dataset"),
             "variant": (self.variant or {}).get("label"),
             "published_on": self.paper.title if self.paper else None,
             "note": " ".join([self.note, *summary.get("stand_ins", [])]).strip(),
@@ -126,11 +131,21 @@ def table1(summaries: list[Summary]) -> Table:
             *(Column(name, "Reproduced") for name in METRIC_NAMES.values()),
         ],
         [
-            *("data", "experiment", "variant", "method", "metric", "published_on", "published"),
+            *(
+                "data",
+                "experiment",
+                "dataset",
+                "variant",
+                "method",
+                "metric",
+                "published_on",
+                "published",
+            ),
             *("reproduced", "low", "high", "status", "note"),
         ],
     )
-    shown = sections(summaries)
+    # The table of systems has every variant of a sweep; here they would bury the published rows.
+    shown = [s for s in sections(summaries) if s.first_variant]
     for section in shown:
         grid, rows = points(section.variant) if section.variant else {}, []
         for method, point, printed in _methods(section):
@@ -156,12 +171,13 @@ def table1(summaries: list[Summary]) -> Table:
 
 
 def _table2_cells(section: Section) -> list[tuple[int, float]]:
-    """The paper's own (K, q) where it has some, else every q at the largest K."""
-    if section.paper:
-        return [(section.paper.table2_bags, q) for q in section.paper.table2]
-    cells = section.variant["cells"] if section.variant else []
+    """The paper's own (K, q), and unless one of them was run, every q at the largest K."""
+    paper, cells = section.paper, section.variant["cells"] if section.variant else []
+    printed = [(paper.table2_bags, q) for q in paper.table2] if paper else []
+    if any((cell["K"], cell["q"]) in printed for cell in cells):
+        return printed
     bags = max((cell["K"] or 0 for cell in cells), default=0)
-    return sorted({(bags, cell["q"]) for cell in cells if cell["K"] == bags})
+    return printed + sorted({(bags, cell["q"]) for cell in cells if cell["K"] == bags})
 
 
 def _gaps(section: Section, K: int, q: float) -> dict[str, dict[str, Any]]:
@@ -178,7 +194,9 @@ def _gaps(section: Section, K: int, q: float) -> dict[str, dict[str, Any]]:
 
 def _table2_row(section: Section, K: int, q: float) -> tuple[list[str], list[dict[str, Any]]]:
     paper, grid = section.paper, points(section.variant) if section.variant else {}
-    printed = dict(zip(paper.metrics, paper.table2[q], strict=True)) if paper else {}
+    printed = {}
+    if paper and paper.table2_bags == K and q in paper.table2:
+        printed = dict(zip(paper.metrics, paper.table2[q], strict=True))
     sides = {side: grid.get(Point(side, K, q)) for side in ("inter", "intra")}
     gaps, absent = _gaps(section, K, q), [side for side, ours in sides.items() if not ours]
     status = ("run", f"{' '.join(absent)} {NOT_RUN}", NOT_RUN)[len(absent)]
@@ -209,7 +227,7 @@ def table2(summaries: list[Summary]) -> Table:
             Column("RAUC, intra minus inter", "Reproduced"),
         ],
         [
-            *("data", "experiment", "variant", "K", "q", "metric", "published_on"),
+            *("data", "experiment", "dataset", "variant", "K", "q", "metric", "published_on"),
             *("published_inter", "published_intra", "inter", "intra"),
             *("difference", "low", "high", "status", "note"),
         ],

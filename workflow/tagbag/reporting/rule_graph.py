@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
@@ -29,7 +30,7 @@ def _reaches(edges: Sequence[Edge], start: str, goal: str) -> bool:
 def simplify(edges: Sequence[Sequence[str]]) -> tuple[list[Edge], list[Edge]]:
     """Return the forward edges that no longer path implies, and the edges that close a cycle."""
     forward: list[Edge] = []
-    back = []
+    back: list[Edge] = []
     for a, b in dict.fromkeys((a, b) for a, b in edges if a != b):
         (back if _reaches(forward, b, a) else forward).append((a, b))
     return [e for e in forward if not _reaches([f for f in forward if f != e], *e)], back
@@ -69,7 +70,8 @@ def _place(layers: list[list[Node]], links: list[tuple[Node, Node]]) -> dict[Nod
 def _curve(stops: list[tuple[float, float]]) -> Path:
     """A path that runs straight through each layer and bends only between layers."""
     half = BOX_HEIGHT / 2 if stops[-1][1] > stops[0][1] else -BOX_HEIGHT / 2
-    corners, codes = [], []
+    corners = []
+    codes: list[Any] = []
     for (x0, y0), (x1, y1) in pairwise(stops):
         middle = (y0 + y1) / 2 - half / 3
         corners += [(x0, y0 + half), (x0, middle), (x1, middle - half / 3), (x1, y1 - half * 1.5)]

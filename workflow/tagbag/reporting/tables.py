@@ -31,7 +31,7 @@ def claims_table(summaries: list[Summary]) -> Table:
             Column("Claim", width=0.3),
             Column("Verdict"),
             Column("Effect [interval]"),
-            Column("Contrast", width=0.3),
+            Column("Contrast", width=0.36),
         ],
         [*CLAIM_COLUMNS, "note"],
     )
@@ -72,7 +72,7 @@ def systems_table(summaries: list[Summary]) -> Table:
     table = Table(
         "Every system without bagging.",
         [
-            Column("System", width=0.42),
+            Column("System", width=0.5),
             *(Column(name) for name in ("RAUC", *_SHOWN.values())),
             *([Column("Mean rank")] if ranked else []),
         ],

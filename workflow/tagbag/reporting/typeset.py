@@ -70,7 +70,7 @@ _LATEX = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}",
-    "†": r"\dag{}",
+    "†": r"$\dagger$",
     MINUS: "$-$",
 }
 # pdfLaTeX stops at a character that it has no font for, so there it gets the code point.
@@ -112,16 +112,16 @@ def latex(table: Table, label: str) -> str:
     lines.append(_latex_row([column.name for column in table.columns], count))
     for heading, rows in table.blocks:
         # Of zero width, so that a long heading does not stretch the last column.
-        box = rf"\rlap{{\parbox[t]{{0.9\linewidth}}{{\itshape {latex_text(heading)}\strut}}}}"
+        box = rf"\rlap{{\parbox[t]{{0.98\linewidth}}{{\itshape {latex_text(heading)}\strut}}}}"
         lines += [r"\midrule", rf"\multicolumn{{{count}}}{{l}}{{{box}}} \\"]
         lines += [_latex_row(row, count) for row in rows]
     body = [
         rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{label}}}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\begin{{tabular}}{{{layout}}}",
+        rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{layout}}}",
         *lines,
         r"\bottomrule",
-        r"\end{tabular}\par\smallskip\raggedright",
+        r"\end{tabular*}\par\smallskip\raggedright",
         *(latex_text(note) + r"\par" for note in table.notes),
     ]
     if any(r"\tagbagchar" in line for line in body):
