@@ -3,7 +3,7 @@
 import re
 
 from tagbag.dataset.names import CLIP_COLUMNS, ClipIndex, tag_key
-from tagbag.dataset.tables import Table, read_table
+from tagbag.dataset.tables import NUMBER, Table, read_table
 from tagbag.errors import TagbagError
 
 FOLD_COLUMNS = ("fold", "folds", "fold id", "split")
@@ -30,7 +30,7 @@ def read_splits(path: str, index: ClipIndex, labelled: set[int]) -> dict[str, di
         )
     table, names = table.select(rows), [index.names[resolved[cells[at]]] for at in rows]
     fold, role = _columns(table)
-    folds = [ONLY_SPLIT] * len(rows) if fold is None else list(map(_label, table.column(fold)))
+    folds = [ONLY_SPLIT] * len(rows) if fold is None else _labels(table, fold)
     if role is None:
         homes = _assign(table, names, [ONLY_SPLIT] * len(rows), folds).get(ONLY_SPLIT, {})
         splits = {
@@ -70,10 +70,18 @@ def _columns(table: Table) -> tuple[int | None, int | None]:
     return table.only(folds) if folds else None, table.only(roles) if roles else None
 
 
-def _label(cell: str) -> str:
-    """Spell a fold one way: a data frame with a gap saves 1 as 1.0."""
-    number = re.fullmatch(r"\+?0*(\d+)([.,]0*)?", cell)
-    return number[1] if number else tag_key(cell)
+def _labels(table: Table, column: int) -> list[str]:
+    """Spell each fold one way: a data frame with a gap saves 1 as 1.0."""
+    labels = [tag_key(cell) for cell in table.column(column)]
+    words = [at for at, label in enumerate(labels) if label and not NUMBER.fullmatch(label)]
+    if not words:
+        return [label and f"{float(label.replace(',', '.')):.12g}" for label in labels]
+    if len(words) < sum(map(bool, labels)):
+        raise TagbagError(
+            f"{table.path}, line {table.lines[words[0]]}: fold {labels[words[0]]!r} is not a "
+            "number like the others. Correct it, or empty the cell to leave the clip out."
+        )
+    return labels
 
 
 def _natural(label: str) -> list[str]:

@@ -23,7 +23,7 @@ def tidy(text: str) -> str:
 
 
 def tag_key(tag: str) -> str:
-    return tidy(tag).casefold()
+    return tidy(unicodedata.normalize("NFKC", tag)).casefold()
 
 
 def group_key(group: str) -> str:
@@ -75,16 +75,19 @@ class ClipIndex:
         for cell, found in candidates.items():
             # Audio is often converted after it was tagged, so another extension will do,
             # but not for a file that has a row of its own.
-            found = found or [at for at in self.candidates(_stem(cell)) if at not in named]
+            if not found and named.issuperset(found := self.candidates(_stem(cell))):
+                continue
             if len(found) > 1:
                 first, second = (self.paths[at] for at in found[:2])
                 raise TagbagError(
                     f"{source}: {cell!r} could be {first!r} or {second!r}. "
                     "Name the clip by its path, with the extension."
                 )
-            if found:
-                resolved[cell] = found[0]
+            resolved[cell] = found[0]
         return resolved
+
+    def knows(self, cell: str) -> bool:
+        return bool(self.candidates(cell) or self.candidates(_stem(cell)))
 
     def candidates(self, cell: str) -> list[int]:
         """Return the clips that fit the strictest reading of a cell that any clip fits."""
@@ -123,7 +126,7 @@ class ClipIndex:
 
 
 def _tidy_path(path: str) -> str:
-    return unicodedata.normalize("NFC", path).strip().replace("\\", "/").removeprefix("./")
+    return tidy(path).replace("\\", "/").removeprefix("./")
 
 
 def _stem(path: str) -> str:

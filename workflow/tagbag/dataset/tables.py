@@ -111,6 +111,8 @@ def read_table(path: str | Path, *, header: bool | None = True, names: Iterable[
         Column names that mark the header. Without a match it is the first row of full width.
     """
     lines = read_text(path).split("\n")
+    if lines[0].startswith("```"):
+        lines = ["" if line.startswith("```") else line for line in lines]
     keys = set() if header is False else {column_key(name) for name in names}
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):
         separator, lines[0] = declared[1], ""

@@ -44,7 +44,7 @@ def read_tags(path: str, columns: dict, index: ClipIndex, vocabulary: list[str] 
             if example
             else f"{path} names no clips. Give it a row for each clip."
         )
-    _refuse_nameless(table, clip, cells)
+    _refuse_nameless(table, cells)
     table = table.select([at for at, cell in enumerate(cells) if cell in resolved])
     owners = [resolved[cell] for cell in cells if cell in resolved]
 
@@ -93,19 +93,19 @@ def _clip_column(table: Table, columns: dict, index: ClipIndex) -> int:
         )
 
     def matches(column: int) -> int:
-        return sum(bool(index.candidates(cell)) for cell in set(table.column(column)))
+        return sum(map(index.knows, set(table.column(column))))
 
     if len(named) > 1 and not table.named(["clip"]):
         named.sort(key=matches, reverse=True)
     return table.only(named)
 
 
-def _refuse_nameless(table: Table, clip: int, cells: list[str]) -> None:
+def _refuse_nameless(table: Table, cells: list[str]) -> None:
     """Stop at an empty clip cell amid the rows, as merged cells leave; below them it is a note."""
     last = max(at for at, cell in enumerate(cells) if cell)
     if "" in cells[:last]:
         raise TagbagError(
-            f"{table.path}, line {table.lines[cells.index('')]}: column {clip} names no clip. "
+            f"{table.path}, line {table.lines[cells.index('')]}: the clip cell is empty. "
             "Name the clip on every row."
         )
 
@@ -163,7 +163,7 @@ def _flag_columns(table: Table, columns: list[int]) -> dict[int, list[bool]]:
 
 def _sort_columns(table: Table, chosen: list[int]) -> tuple[list[int], dict[int, list[bool]]]:
     """Part the user's tag columns into those that name tags and those that are one."""
-    naming = table.named(TAG_COLUMNS + TOPIC_COLUMNS)
+    naming = table.named(TAG_COLUMNS + TOPIC_COLUMNS) if len(chosen) == 1 else []
     flagged = _flag_columns(table, [c for c in chosen if table.header[c] and c not in naming])
     return [column for column in chosen if column not in flagged], flagged
 

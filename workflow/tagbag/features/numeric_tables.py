@@ -12,6 +12,7 @@ from tagbag.errors import TagbagError
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 COUNTER_COLUMNS = ("index", "unnamed: 0", "frame", "frame index", "time", "frame time", "timestamp")
+TEXT = re.compile(r"[^\W\d]|[:/]|\d-\d")  # words, paths, times and dates
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -124,9 +125,7 @@ def _convert_with_care(table: Table, column: int) -> np.ndarray | None:
     words = [cell.lower().replace("\N{MINUS SIGN}", "-") for cell in table.column(column)]
     given = {at: word for at, word in enumerate(words) if word not in MISSING}
     odd = [at for at, word in given.items() if not _is_number(word)]
-    if odd and not any(any(map(str.isdigit, word[:2])) for word in given.values()):
-        return None
-    if 2 * len(odd) > len(given) and any(re.search("[a-df-z]{2}", given[at]) for at in odd):
+    if 2 * sum(bool(TEXT.search(given[at])) for at in odd) > len(given):
         return None
     commas = [at for at, word in given.items() if "," in word]
     if not odd and commas and not _has_decimal_commas(table):
