@@ -1,0 +1,202 @@
+"""Each built-in data set, from a replica on a loopback server to its collection."""
+
+import csv
+import gzip
+import json
+import shutil
+import tarfile
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import replicas
+from tagbag.dataset.reading import read_collection
+from tagbag.download.obtain import obtain
+from tagbag.download.sources import SOURCES
+from tagbag.errors import TagbagError
+
+
+@pytest.fixture(autouse=True)
+def server(tmp_path, monkeypatch):
+    with replicas.serve(tmp_path / "served") as server:
+        monkeypatch.setenv("TAGBAG_MIRROR", server.url)
+        yield server
+
+
+@pytest.fixture
+def get(tmp_path, server):
+    """Obtain a data set from its replica, or from ``path``: (collection, settings, stand-ins)."""
+
+    def get(name, content=None, **options):
+        if "path" not in options:
+            options = replicas.build(name, server.root, server.url, **content or {}) | options
+        result = obtain(name, options, tmp_path / "down loads", tmp_path / "prepared" / name)
+        settings = json.loads(json.dumps(result["settings"]))
+        return read_collection(settings), settings, " ".join(result["stand_ins"])
+
+    return get
+
+
+def counts(collection):
+    return Counter(tag for clip in collection.clips for tag in clip.tags)
+
+
+def roles(collection):
+    (split,) = collection.splits.values()
+    return Counter(split.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "folds", "groups"),
+    [("cal500", 5, 1), ("majorminer", 3, 1), ("majorminer-sordo", 3, 1), ("cal10k", 5, 20)],
+)
+def test_the_papers_data_sets_keep_every_label(get, name, folds, groups):
+    collection, settings, stand_ins = get(name)
+    assert sorted(clip.tags for clip in collection.clips) == sorted(
+        tuple(sorted(replicas.tags_of(n))) for n in range(replicas.CLIPS)
+    )
+    assert collection.precomputed == SOURCES[name].precomputed
+    assert not collection.skipped
+    assert settings["folds"] == folds
+    assert len({clip.group for clip in collection.clips}) == groups
+    assert stand_ins
+
+
+def test_cal500_keeps_common_tags_that_are_not_best_or_solo(get):
+    tags = ["Genre-Rock", "Genre-Best-Rock", "Piano-Solo"]
+    labels = {f"song-{n}": tags + ["Thirty"] * (n < 30) + ["Rare"] * (n < 29) for n in range(31)}
+    collection, _, stand_ins = get("cal500", {"labels": labels})
+    assert collection.vocabulary == ["Genre-Rock", "Thirty"]
+    assert "reconstruction" in stand_ins
+
+
+def test_cal500_joins_by_name_when_audio_is_missing(get, server, tmp_path):
+    whole, *_ = get("cal500")
+    own = tmp_path / "own"
+    shutil.copytree(whole.root, own / "audio")
+    shutil.copy(server.root / "cal500" / "CAL500_noAudioFeatures.tar.gz", own)
+    (own / "audio" / whole.clips[3].file).unlink()
+    collection, _, stand_ins = get("cal500", path=own, min_clips=5)
+    assert collection.clips == whole.clips[:3] + whole.clips[4:]
+    assert "1 of 40" in stand_ins
+
+
+def test_cal500_with_the_real_labels(get, real_data):
+    labels = {}
+    with tarfile.open(real_data / "cal500" / "jams.tar.gz") as archive:
+        for entry in filter(tarfile.TarInfo.isfile, archive):
+            jam = json.loads(gzip.decompress(archive.extractfile(entry).read()))
+            tags = {row["value"] for row in jam["annotations"][0]["data"]}
+            labels[jam["sandbox"]["content_path"]] = tags
+    collection, *_ = get("cal500", {"labels": labels})
+    assert (len(collection.clips), len(collection.vocabulary)) == (502, 97)
+    every_tag, *_ = get("cal500", {"labels": labels}, min_clips=1)
+    assert (len(counts(every_tag)), counts(every_tag).total()) == (174, 13074)
+
+
+def test_cal10k_has_stand_ins_until_the_originals_are_given(get, tmp_path):
+    collection, _, stand_ins = get("cal10k", folds=3)
+    assert "153 genre tags" in stand_ins and "3 new folds" in stand_ins
+    songs = pd.read_csv(tmp_path / "prepared" / "cal10k" / "songs.csv")
+    assert list(songs["clip"]) == [clip.name for clip in collection.clips]
+    songs.assign(fold=songs["song"] % 2)[["clip", "fold"]].to_csv(tmp_path / "f.csv", index=False)
+    own = {"folds": str(tmp_path / "f.csv"), "vocabulary": ["R&B"]}
+    result = obtain("cal10k", own, tmp_path / "down loads", tmp_path / "again")
+    collection = read_collection(result["settings"])
+    assert (collection.vocabulary, len(collection.splits), result["stand_ins"]) == (["R&B"], 2, [])
+
+
+def test_cal10k_with_the_real_labels(get, real_data):
+    labels = {}
+    with gzip.open(real_data / "cal10k" / "tags.csv.gz", "rt", encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            labels.setdefault(row["clip"], (row["artist"], row["title"], []))[2].append(row["tag"])
+    collection, settings, _ = get("cal10k", {"labels": labels})
+    assert (len(collection.clips), counts(collection).total()) == (10866, 118416)
+    assert sum(count >= settings["min_clips"] for count in counts(collection).values()) == 598
+
+
+def test_sordo_keeps_only_numbers_that_all_clips_have_and_that_vary(get):
+    _, settings, _ = get("majorminer-sordo")
+    features = pd.read_csv(settings["precomputed"], index_col="clip")
+    means = [f"lowlevel.mfcc.mean.{n}" for n in range(8)]
+    assert list(features) == ["lowlevel.average_loudness", *means, "rhythm.bpm_estimates.0"]
+    assert features["lowlevel.average_loudness"].min() == pytest.approx(1e-7)
+
+
+def test_sordo_can_be_grouped_by_artist(get):
+    collection, _, stand_ins = get("majorminer-sordo", columns={"group": "artist"})
+    assert len({clip.group for clip in collection.clips}) == 20
+    assert "changes the protocol of majorminer-sordo: columns" in stand_ins
+
+
+def test_sordo_with_the_real_table_and_sig_files(get, real_data, tmp_path):
+    folder = real_data / "majorminer"
+    collection, *_ = get("majorminer-sordo", path=folder)
+    assert (len(collection.clips), len(counts(collection))) == (2359, 40)
+    shutil.copytree(folder / "sig", tmp_path / "own" / "features" / "majorminer")
+    shutil.copy(folder / "majorminer.tsv", tmp_path / "own")
+    _, settings, _ = get("majorminer-sordo", path=tmp_path / "own")
+    ours = pd.read_csv(settings["precomputed"], index_col="clip")
+    theirs = pd.read_csv(folder / "features.csv.gz", index_col="clip").loc[ours.index]
+    varying = theirs.columns[theirs.nunique() > 1]
+    pd.testing.assert_frame_equal(ours[varying], theirs[varying], rtol=1e-4, check_dtype=False)
+
+
+def test_magnatagatune_variants_share_one_download(get, server):
+    everything, *_ = get("magnatagatune")
+    tagged, *_ = get("magnatagatune-tagged")
+    assert len(everything.vocabulary) == 50 and "rare" not in everything.vocabulary
+    assert roles(everything) == {"train": 24, "validation": 2, "test": 6}
+    assert tagged.clips == [clip for clip in everything.clips if clip.tags]
+    assert len(tagged.clips) == 30
+    assert len({clip.group for clip in everything.clips}) == 16
+    assert len(server.requests) == 4
+
+
+def test_gtzan_has_only_the_clips_of_the_filtered_split(get):
+    collection, *_ = get("gtzan")
+    assert roles(collection) == {"train": 6, "validation": 2, "test": 4}
+    assert all(clip.tags == (Path(clip.file).parent.name,) for clip in collection.clips)
+
+
+def test_fma_small_has_its_subset_and_split(get):
+    collection, *_ = get("fma_small")
+    assert roles(collection) == {"train": 24, "validation": 6, "test": 10}
+    assert set(counts(collection)) == {"Hip-Hop", "Old-Time / Historic"}
+    assert collection.clips[0].file == "000/000002.mp3"
+    assert not collection.skipped
+
+
+def test_4q_half_takes_whole_artists(get):
+    whole, *_ = get("4q")
+    half, *_ = get("4q-half")
+    artists = {clip.group for clip in half.clips}
+    assert len(whole.clips) == 40 and 0 < len(artists) < 20
+    assert half.clips == [clip for clip in whole.clips if clip.group in artists]
+
+
+def test_4q_half_with_the_real_files(get, real_data):
+    collection, settings, stand_ins = get("4q-half", path=real_data / "4q")
+    assert (len(collection.clips), settings["folds"], stand_ins) == (446, 5, "")
+    assert sum(count >= settings["min_clips"] for count in counts(collection).values()) == 60
+    assert "446 clips, not 900" in get("4q", path=real_data / "4q")[2]
+
+
+def test_uspop2002_is_a_corpus(get):
+    collection, *_ = get("uspop2002")
+    assert len(collection.clips) == 40 and not counts(collection)
+
+
+def test_majorminer_packed_or_with_another_tag_file(get, tmp_path):
+    files = replicas.majorminer()
+    (tmp_path / "mm.zip").write_bytes(replicas.zip_of({f"mm/{k}": v for k, v in files.items()}))
+    assert len(get("majorminer", path=tmp_path / "mm.zip")[0].clips) == 40
+    (tmp_path / "list.txt").write_text("clip 1.mp3\tdrums\n")
+    own = {"tags": str(tmp_path / "list.txt"), "columns": {"clip": 0, "tags": [1]}}
+    assert get("majorminer", path=tmp_path / "mm.zip", **own)[0].vocabulary == ["drums"]
+    (tmp_path / "bare").mkdir()
+    with pytest.raises(TagbagError, match=r"bare has no tags\.csv"):
+        get("majorminer", path=tmp_path / "bare")

@@ -1,0 +1,95 @@
+"""Turning the name of a built-in data set into an ordinary data set entry."""
+
+import csv
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from tagbag.download.adapter import Raw
+from tagbag.download.fetch import plain_digest
+from tagbag.download.gather import Store
+from tagbag.download.sources import SOURCES, Source
+from tagbag.errors import TagbagError, suggestion
+
+SOURCE_KEYS = ("path", "mirror", "checksums")
+DATASET_KEYS = ("audio", "precomputed", "tags", "columns", "min_clips", "folds", "vocabulary")
+
+
+def obtain(name: str, options: dict[str, Any], downloads: Path, prepared: Path) -> dict[str, Any]:
+    """Find or fetch a data set, and describe it as ``read_collection`` wants.
+
+    ``options`` is the user's entry for ``name``. ``downloads`` is shared by all data sets, and
+    ``prepared`` is this one's own. Returns ``settings``, with absolute paths, and ``stand_ins``:
+    sentences on whatever differs from the original's protocol.
+    """
+    source = _checked(name, options)
+    own = Path(options["path"]).expanduser().absolute() if options.get("path") else None
+    if own and not own.exists():
+        raise TagbagError(f"{own} does not exist. Correct `path` of the data set {name}.")
+    if not own and not source.parts:
+        raise TagbagError(
+            f"{name} has no public audio. If you own a copy, name its folder in the config:\n"
+            f"datasets: {{{name}: {{path: FOLDER}}}}"
+        )
+    mirror = options.get("mirror") or os.environ.get("TAGBAG_MIRROR")
+    folder = Path(downloads).absolute() / source.folder
+    overrides = {key: options[key] for key in DATASET_KEYS if key in options}
+    adapter = import_module(f"tagbag.download.adapters.{source.adapter}")
+    try:
+        found = Store(source, folder, mirror, options.get("checksums") or {}).gather(own)
+        settings, stand_ins = adapter.prepare(
+            Raw(name, found, overrides, Path(prepared).absolute())
+        )
+    except TagbagError:
+        raise
+    except OSError as error:
+        raise TagbagError(
+            f"Cannot prepare {name}: {error}.\nCheck the permissions and free space of {folder}."
+        ) from error
+    except (ValueError, LookupError, csv.Error) as error:
+        raise TagbagError(
+            f"The label files of {name} are not laid out as published ({error!r}).\n"
+            f"Put good copies in {own or folder}."
+        ) from error
+    changed = [
+        key
+        for key, value in overrides.items()
+        if value != settings.get(key) and key not in source.unpublished
+    ]
+    if changed:
+        stand_ins.append(f"The config changes the protocol of {name}: {', '.join(changed)}.")
+    return {"settings": _overridden(settings, overrides), "stand_ins": stand_ins}
+
+
+def _checked(name: str, options: dict[str, Any]) -> Source:
+    if name not in SOURCES:
+        raise TagbagError(f"{name!r} is not a built-in data set. {suggestion(name, SOURCES)}")
+    known = SOURCE_KEYS + DATASET_KEYS
+    for key in options:
+        if key not in known:
+            raise TagbagError(f"The data set {name} has no key {key!r}. {suggestion(key, known)}")
+    files = [file.name for part in SOURCES[name].parts for file in part.files]
+    for file, checksum in (options.get("checksums") or {}).items():
+        if file not in files:
+            cure = suggestion(file, files) if files else "Remove `checksums`."
+            raise TagbagError(f"{name} has no file {file!r} to check. {cure}")
+        plain_digest(checksum)
+    return SOURCES[name]
+
+
+def _overridden(settings: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    """Apply the user's keys, and drop those of the adapter that would defeat them."""
+    rivals = {
+        "audio": "precomputed",
+        "precomputed": "audio",
+        "min_clips": "vocabulary",
+        "vocabulary": "min_clips",
+        "tags": "columns",
+    }
+    dropped = {rivals.get(key) for key, value in overrides.items() if value is not None}
+    kept = {key: value for key, value in settings.items() if key not in dropped}
+    merged = kept | overrides
+    if "columns" in kept:
+        merged["columns"] = kept["columns"] | (overrides.get("columns") or {})
+    return merged
