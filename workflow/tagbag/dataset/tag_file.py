@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, compress
 
 from tagbag.dataset.names import CLIP_COLUMNS, ClipIndex, group_key, tag_key, tidy, usual_spellings
-from tagbag.dataset.tables import Table, column_key, read_table
+from tagbag.dataset.tables import Table, column_key, plain, read_table
 from tagbag.dataset.tag_lists import split_cells
 from tagbag.errors import TagbagError
 
@@ -93,7 +93,8 @@ def _clip_column(table: Table, columns: dict, index: ClipIndex) -> int:
         )
 
     def matches(column: int) -> int:
-        return sum(map(index.knows, set(table.column(column))))
+        sample = table.rows[:: len(table.rows) // 500 + 1]
+        return sum(map(index.knows, {plain(row[column]) for row in sample}))
 
     if len(named) > 1 and not table.named(["clip"]):
         named.sort(key=matches, reverse=True)
@@ -115,7 +116,11 @@ def _group_column(table: Table, columns: dict, clip: int) -> int | None:
         return None if columns["group"] is None else table.index(columns["group"], "columns.group")
     named = [column for column in table.named(GROUP_COLUMNS) if column != clip]
     # Among 0/1 columns, one called "group" is a tag.
-    if len(table.header) > 3 and not table.named(TAG_COLUMNS + TOPIC_COLUMNS):
+    listing = table.named(TAG_COLUMNS + TOPIC_COLUMNS)
+    wanted = columns.get("tags")
+    if not isinstance(wanted, str | int) and all(
+        _flags(table, column) is not None for column in listing
+    ):
         named = [
             column
             for column in named
@@ -151,8 +156,9 @@ def _flag_columns(table: Table, columns: list[int]) -> dict[int, list[bool]]:
             flagged[column] = flags
             continue
         cells = table.column(column)
-        odd = [at for at, cell in enumerate(cells) if _flag(cell) is None]
-        if 2 * len(odd) <= sum(map(bool, cells)):
+        others = {cell for cell in set(cells) if _flag(cell) is None}
+        odd = [at for at, cell in enumerate(cells) if cell in others]
+        if odd and 2 * len(odd) <= sum(map(bool, cells)):
             raise TagbagError(
                 f"{table.path}, line {table.lines[odd[0]]}: {cells[odd[0]]!r} under "
                 f"{table.header[column]!r} is neither 0 nor 1. Correct it, or list the "
