@@ -14,7 +14,7 @@ from tagbag.features.mirex import mirex_features
 
 # MIRtoolbox's values of these carry a bug or rest on choices that it does not document.
 RANKED = {
-    *("spread", "skewness", "kurtosis", "irregularity"),
+    *("spread", "skewness", "kurtosis"),
     *("pitch", "inharmonicity", "tempo", "attack_time", "attack_slope"),
 }
 

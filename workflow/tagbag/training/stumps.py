@@ -113,7 +113,7 @@ def _bin(
 
 
 @intrinsic
-def _stack_lanes(_: Any) -> Any:
+def _stack_lanes(typing_context: Any = None) -> Any:
     """Point to LANES floats on the caller's stack.
 
     The compiler knows that these overlap no array. With heap arrays it tests for overlap at every

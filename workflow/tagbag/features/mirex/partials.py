@@ -14,20 +14,20 @@ SEMITONE = 2 ** (1 / 12)
 
 
 def roughness_and_irregularity(spectra: np.ndarray, loudest: float) -> np.ndarray:
-    """Return (frames, 2) values from the peaks that stand out by 1% of the magnitude ``loudest``."""
-    peaks = contrasting_peaks(spectra, max(CONTRAST * loudest, SILENT))
+    """Return (frames, 2) values from the peaks that stand out by 1% of ``loudest``."""
+    peaks = contrasting_peaks(spectra, max(CONTRAST * loudest, SILENT), 0.0)
     return _measure(spectra, peaks, _dissonance())
 
 
 @cache
 def _dissonance() -> np.ndarray:
-    """Return Sethares's curve by (lower bin, distance in bins), as far as it exceeds 1e-4.
+    """Return Sethares's curve by (lower bin, distance in bins), up to 2,750 Hz apart.
 
-    d = exp(-3.51 s df) - exp(-5.75 s df), where s = 0.24 / (0.0207 f + 18.96).
+    d = exp(-3.5 s df) - exp(-5.75 s df), where s = 0.24 / (0.021 f + 19).
     """
     hertz = SHORT.hertz
-    distance = 0.24 / (0.0207 * hertz[:, None] + 18.96) * hertz[:256]
-    return (np.exp(-3.51 * distance) - np.exp(-5.75 * distance)).astype(np.float32)
+    distance = 0.24 / (0.021 * hertz[:, None] + 19) * hertz[:256]
+    return (np.exp(-3.5 * distance) - np.exp(-5.75 * distance)).astype(np.float32)
 
 
 @kernel
@@ -47,7 +47,7 @@ def _roughness(bins: np.ndarray, heights: np.ndarray, dissonance: np.ndarray) ->
 
 @kernel
 def _irregularity(bins: np.ndarray, heights: np.ndarray) -> float:
-    """Return Jensen's sum((a[k] - a[k + 1])^2) / sum(a[k]^2).
+    """Return Jensen's sum((a[k] - a[k + 1])^2) / sum(a[k]^2), or 0 without peaks.
 
     Going upwards, the weaker of two peaks less than a semitone apart is dropped first.
     """
@@ -64,7 +64,7 @@ def _irregularity(bins: np.ndarray, heights: np.ndarray) -> float:
         energy += kept[k] ** 2
         if k > 0:
             steps += (kept[k] - kept[k - 1]) ** 2
-    return steps / energy if count else np.nan
+    return steps / energy if count else 0.0
 
 
 @kernel

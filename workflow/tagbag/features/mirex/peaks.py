@@ -6,13 +6,16 @@ from tagbag.compiled import kernel
 
 
 @kernel
-def contrasting_peaks(curves: np.ndarray, contrast: float) -> np.ndarray:
-    """Mark each row's maxima that the curve both rises to and falls from by over ``contrast``."""
+def contrasting_peaks(curves: np.ndarray, contrast: float, before: float) -> np.ndarray:
+    """Mark each row's maxima that the curve both rises to and falls from by over ``contrast``.
+
+    ``before`` is the level ahead of the first sample; with infinity, that sample is never a peak.
+    """
     peaks = np.zeros(curves.shape, np.bool_)
     for row in range(len(curves)):
         curve = curves[row]
         rising, top = False, 0
-        extreme = np.inf
+        extreme = before
         for at in range(len(curve)):
             value = curve[at]
             if not rising:

@@ -9,14 +9,17 @@ from tagbag.compiled import kernel
 def enhanced(curves: np.ndarray, shortest: int) -> np.ndarray:
     """Remove from (rows, lags) autocorrelations the peaks at multiples of a period.
 
-    Lags below ``shortest`` and the slope down from lag 0 hold no period and are zeroed. Then for
-    n = 2 to 10 in turn, r(t) becomes max(r(t) - r(t / n), 0).
+    The lobe around lag 0, the lags below ``shortest`` and the far side of a peak among them are
+    zeroed. Then for n = 2 to 10 in turn, r(t) becomes max(r(t) - r(t / n), 0).
     """
     count, lags = curves.shape
     # With the rows side by side, each step is one vector operation.
     r = np.empty((lags, count), np.float32)
     for row in range(count):
-        start = shortest
+        start = 0
+        while start < lags and curves[row, start] > 0:
+            start += 1
+        start = max(start, shortest)
         while start < lags and 0 < curves[row, start] < curves[row, start - 1]:
             start += 1
         for lag in range(lags):

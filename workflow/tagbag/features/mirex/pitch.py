@@ -83,7 +83,7 @@ def _split(
     channels = np.empty((2, len(signal)), np.float32)
     state = np.zeros(4 * len(low) + 2 * len(high))
     for n in range(len(signal)):
-        bass = treble = np.float64(signal[n])
+        bass = treble = signal[n] + 0.0  # float() would stay in single precision
         for k in range(len(high)):
             treble = _step(treble, high[k], state, 4 * len(low) + 2 * k)
         treble = max(treble, 0.0)

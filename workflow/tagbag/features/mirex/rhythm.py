@@ -27,7 +27,7 @@ def tempo(envelope: np.ndarray) -> Track:
     starts = range(0, len(frames), FRAMES_PER_BLOCK)
     periods = np.concatenate([_beat_period(frames[at : at + FRAMES_PER_BLOCK]) for at in starts])
     positions = (np.arange(len(frames)) * HOP + size / 2) * DECIMATION
-    return Track(("tempo",), positions, np.float32(60 * ENVELOPE_RATE / periods[:, None]))
+    return Track(("tempo",), positions, (60 * ENVELOPE_RATE / periods[:, None]).astype(np.float32))
 
 
 def attacks(envelope: np.ndarray) -> Track:
@@ -35,7 +35,7 @@ def attacks(envelope: np.ndarray) -> Track:
     gaussian = np.exp(-0.5 * (np.arange(-4 * SIGMA, 4 * SIGMA + 1) / SIGMA) ** 2)
     smooth = _convolve(np.pad(envelope, 4 * SIGMA), (gaussian / gaussian.sum()).astype(np.float32))
     contrast = max(CONTRAST * float(np.ptp(smooth)), SILENT)
-    peaks = np.flatnonzero(contrasting_peaks(smooth[None], contrast))
+    peaks = np.flatnonzero(contrasting_peaks(smooth[None], contrast, np.inf))
     starts = _rise_starts(smooth, peaks)
     seconds = (peaks - starts) / ENVELOPE_RATE
     values = np.column_stack([(smooth[peaks] - smooth[starts]) / seconds, seconds])

@@ -8,7 +8,8 @@ from tagbag.features.mirex.peaks import contrasting_peaks
 
 KERNEL = 128  # frames, or 6.4 s
 CONTRAST = 0.1  # of the curve's range
-LEAST_CONTRAST = 0.02  # or a clip that never changes would be cut at its rounding errors
+LEAST_CONTRAST = 0.02  # or a clip that never changes would be cut at random
+MOST_CONTRAST = 0.04  # or one pause would hide every lesser change in a long song
 SHORTEST = RATE // 2  # samples
 STEPS_PER_BLOCK = 128
 
@@ -17,7 +18,8 @@ def boundaries(cepstra: Track) -> list[float]:
     """Return the samples at which new segments start, given half-overlapping frames' MFCCs."""
     positions = cepstra.positions[::2]
     curve = novelty(cepstra.values[::2])
-    peaks = contrasting_peaks(curve[None], max(CONTRAST * np.ptp(curve), LEAST_CONTRAST))[0]
+    contrast = min(max(CONTRAST * float(np.ptp(curve)), LEAST_CONTRAST), MOST_CONTRAST)
+    peaks = contrasting_peaks(curve[None], contrast, np.inf)[0]
     cuts = [0.0]
     for frame in np.flatnonzero(peaks):
         cut = (positions[frame - 1] + positions[frame]) / 2

@@ -84,7 +84,7 @@ def _keys() -> np.ndarray:
 
 @cache
 def _tonal_space() -> np.ndarray:
-    """Return (12, 6) places on the circles of fifths, minor and major thirds (Harte et al. 2006)."""
+    """Return (12, 6) places on Harte's circles of fifths, minor thirds and major thirds."""
     angles = np.outer(np.arange(12), np.pi * np.array([7 / 6, 3 / 2, 2 / 3]))
     radii = np.array([1, 1, 0.5])
     return np.hstack([radii * np.sin(angles), radii * np.cos(angles)])
