@@ -34,12 +34,14 @@ def fastest(function, *arguments):
 
 
 def majorminer(data: Path):
-    """Return features and labels, and a mask of two thirds of the clips for training."""
+    """Return z-scores and labels, and a mask of two thirds of the clips for training."""
     table = pd.read_csv(data / "majorminer" / "features.csv.gz", index_col="clip")
     rows = pd.read_csv(data / "majorminer" / "majorminer.tsv", sep="\t", header=None, quoting=3)
     labels = pd.crosstab(rows[0], rows[5]).reindex(table.index, fill_value=0) > 0
     train = np.random.default_rng(0).permutation(len(table)) % 3 > 0
-    X = table.fillna(table[train].median()).to_numpy(np.float32)
+    # scikit-learn will not split between values less than 1e-7 apart, and some features are tiny.
+    scores = (table - table[train].mean()) / table[train].std()
+    X = scores.replace([np.inf, -np.inf], 0).fillna(0).to_numpy(np.float32)
     return X, labels.to_numpy(), train
 
 

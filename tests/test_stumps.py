@@ -17,8 +17,8 @@ def reference(X, y, rounds):
     return AdaBoostClassifier(n_estimators=rounds, random_state=0).fit(X, y)
 
 
-@pytest.mark.parametrize(("rows", "levels"), [(120, None), (900, 0.5)])
-def test_equals_scikit_learn_when_bins_hide_no_split(rows, levels):
+@pytest.mark.parametrize(("rows", "levels"), [(900, None), (900, 0.5)])
+def test_equals_scikit_learn_with_and_without_ties(rows, levels):
     X, Y = problem(rows, 5, 3)
     if levels:
         X = np.round(X.clip(-1.5, 1.5) / levels)

@@ -1,8 +1,8 @@
 """Discrete AdaBoost on decision stumps, for all tags at once.
 
-Each round splits by Gini impurity, as scikit-learn's ``AdaBoostClassifier`` does. The features are
-sorted and binned once. A round picks every tag's feature in one sweep over the bins, with the
-tags side by side in vector registers, and then finds the exact threshold on that feature alone.
+Each round takes the split of least Gini impurity, as scikit-learn's ``AdaBoostClassifier`` does.
+The features are sorted once. A round picks every tag's feature in one sweep over the sorted rows,
+with the tags side by side in vector registers, and then places the threshold in double precision.
 """
 
 from collections.abc import Sequence
@@ -16,8 +16,6 @@ from numba.extending import intrinsic
 from tagbag.compiled import kernel
 
 LANES = 16  # tags swept together; their weights fill one cache line a row
-BIN_ROWS = 8
-FEWEST_BINS = 64  # a small training set gets narrower bins rather than fewer
 
 
 class Stumps(NamedTuple):
@@ -42,13 +40,12 @@ def boost(X: np.ndarray, Y: np.ndarray, rounds: int) -> Stumps:
     (dims, rows), tags = columns.shape, len(signs)
     if rows == 0 or dims == 0 or signs.shape != (tags, rows):
         raise ValueError(f"cannot boost features of {np.shape(X)} on labels of {np.shape(Y)}")
-    order = _sorted_rows(columns)
-    bins = _bin(columns, order, min(max(rows // FEWEST_BINS, 1), BIN_ROWS))
+    order, splits = _sorted_rows(columns)
     shape = (tags, rounds)
     stumps = Stumps(np.zeros(shape, np.int32), np.zeros(shape), np.zeros(shape), np.zeros(shape))
     for first in range(0, tags, LANES):
         group = slice(first, first + LANES)
-        _boost_group(columns, order, *bins, signs[group], *(field[group] for field in stumps))
+        _boost_group(columns, order, splits, signs[group], *(field[group] for field in stumps))
     return stumps
 
 
@@ -67,49 +64,30 @@ def staged_scores(stumps: Stumps, X: np.ndarray, counts: Sequence[int] | np.ndar
     return np.ascontiguousarray(_accumulate(columns, stages, *stumps).transpose(0, 2, 1))
 
 
-def _sorted_rows(columns: np.ndarray) -> np.ndarray:
+def _sorted_rows(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each feature's rows in rising order, and whether each is below the next."""
     order = np.argsort(columns, axis=1).astype(np.uint32)
+    splits = np.ascontiguousarray(np.diff(np.take_along_axis(columns, order, axis=1), axis=1) > 0)
     # The fast sort orders ties differently on different processors, and rounding would follow.
-    tied = (np.diff(np.take_along_axis(columns, order, axis=1), axis=1) == 0).any(axis=1)
-    order[tied] = np.argsort(columns[tied], axis=1, kind="stable")
-    return order
+    _order_ties(order, splits)
+    return order, splits
 
 
 @kernel
-def _bin(
-    columns: np.ndarray, order: np.ndarray, width: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Cut each feature's sorted rows into bins of at most ``width``, between unequal values.
-
-    Returns the bins' rows, filled up to BIN_ROWS with the weightless row number ``rows``; 1 or 0
-    for whether a split may follow the bin, which it may not inside a long tie; and each feature's
-    first bin. The last bin of a feature is left out, since no split follows it.
-    """
-    dims, rows = columns.shape
-    most = dims * (2 * rows // (width + 1) + 1)
-    members = np.empty((most, BIN_ROWS), np.uint32)
-    splits = np.empty(most, np.float32)
-    starts = np.zeros(dims + 1, np.int64)
-    count = 0
+def _order_ties(order: np.ndarray, splits: np.ndarray) -> None:
+    """Put each run of equal values in the order of its row numbers."""
+    dims, rows = order.shape
+    run = np.empty(rows, np.int64)
+    free = np.empty(rows, np.int64)
     for dim in range(dims):
-        values, ranked = columns[dim], order[dim]
-        last_split = rows - 1
-        while last_split > 0 and values[ranked[last_split - 1]] == values[ranked[last_split]]:
-            last_split -= 1
         start = 0
-        while start < last_split:
-            stop = widest = min(start + width, last_split)
-            while stop > start and values[ranked[stop - 1]] == values[ranked[stop]]:
-                stop -= 1
-            splits[count] = stop > start
-            if stop == start:
-                stop = widest
-            for slot in range(BIN_ROWS):
-                members[count, slot] = ranked[start + slot] if start + slot < stop else rows
-            start = stop
-            count += 1
-        starts[dim + 1] = count
-    return members[:count], splits[:count], starts
+        for rank in range(rows):
+            if rank > 0 and splits[dim, rank - 1]:
+                start = rank
+            run[order[dim, rank]], free[rank] = start, rank
+        for row in range(rows):
+            order[dim, free[run[row]]] = row
+            free[run[row]] += 1
 
 
 @intrinsic
@@ -117,7 +95,7 @@ def _stack_lanes(typing_context: Any = None) -> Any:
     """Point to LANES floats on the caller's stack.
 
     The compiler knows that these overlap no array. With heap arrays it tests for overlap at every
-    bin, which takes five times as many instructions as the sums.
+    row, which takes more instructions than the sums.
     """
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
@@ -127,10 +105,8 @@ def _stack_lanes(typing_context: Any = None) -> Any:
 
 
 @kernel
-def _best_features(
-    signed: np.ndarray, members: np.ndarray, splits: np.ndarray, starts: np.ndarray
-) -> np.ndarray:
-    """Return each lane's feature with the largest fall in Gini impurity at the edge of a bin.
+def _best_features(signed: np.ndarray, order: np.ndarray, splits: np.ndarray) -> np.ndarray:
+    """Return each lane's feature with the largest fall in Gini impurity.
 
     With weights w that sum to 1 and labels y = +-1, let W and S be the sums of w and of wy below a
     split, and T the sum of all wy. The fall is proportional to (S - TW)^2 / (W (1 - W)).
@@ -144,20 +120,13 @@ def _best_features(
             total[lane] += signed[at + lane]
     best, chosen = np.zeros(LANES, np.float32), np.zeros(LANES, np.int64)
     one, tiny = np.float32(1), np.float32(1e-6)
-    for dim in range(len(starts) - 1):
+    for dim in range(len(order)):
         mass[:], net[:], gain[:] = 0, 0, 0
-        for index in range(starts[dim], starts[dim + 1]):
-            rows, allowed = members[index], splits[index]
-            r0, r1, r2, r3 = rows[0] * LANES, rows[1] * LANES, rows[2] * LANES, rows[3] * LANES
-            r4, r5, r6, r7 = rows[4] * LANES, rows[5] * LANES, rows[6] * LANES, rows[7] * LANES
+        ranked, distinct = order[dim], splits[dim]
+        for rank in range(len(distinct)):
+            at, allowed = ranked[rank] * LANES, np.float32(distinct[rank])
             for lane in range(LANES):
-                a, b = signed[r0 + lane], signed[r1 + lane]
-                c, d = signed[r2 + lane], signed[r3 + lane]
-                e, f = signed[r4 + lane], signed[r5 + lane]
-                g, h = signed[r6 + lane], signed[r7 + lane]
-                S = net[lane] + (a + b + c + d + e + f + g + h)
-                W = mass[lane] + (abs(a) + abs(b) + abs(c) + abs(d))
-                W += abs(e) + abs(f) + abs(g) + abs(h)
+                S, W = net[lane] + signed[at + lane], mass[lane] + abs(signed[at + lane])
                 net[lane], mass[lane] = S, W
                 excess = S - total[lane] * W
                 fall = allowed * excess * excess / (abs(W * (one - W)) + tiny)
@@ -220,9 +189,7 @@ def _reweight(
 def _boost_group(
     columns: np.ndarray,
     order: np.ndarray,
-    members: np.ndarray,
     splits: np.ndarray,
-    starts: np.ndarray,
     signs: np.ndarray,
     feature: np.ndarray,
     threshold: np.ndarray,
@@ -232,7 +199,7 @@ def _boost_group(
     """Fill in the stumps of up to LANES tags. A stump of error e votes +-ln((1 - e) / e) / 2."""
     tags, rows = signs.shape
     weights = np.full((tags, rows), 1 / rows)
-    signed = np.zeros((rows + 1) * LANES, np.float32)
+    signed = np.zeros(rows * LANES, np.float32)
     running = np.ones(tags, np.bool_)
     for step in range(feature.shape[1]):
         if not running.any():
@@ -240,7 +207,7 @@ def _boost_group(
         for row in range(rows):
             for tag in range(tags):
                 signed[row * LANES + tag] = weights[tag, row] * signs[tag, row]
-        chosen = _best_features(signed, members, splits, starts)
+        chosen = _best_features(signed, order, splits)
         for tag in range(tags):
             if not running[tag]:
                 continue
