@@ -39,7 +39,9 @@ def mel_filters(rate: int, size: int, bands: int, top: float | None = None) -> n
     mels = np.where(
         hertz < 1000, hertz * 0.015, 15 + 27 * np.log(np.maximum(hertz, 1) / 1000) / np.log(6.4)
     )
-    edges = np.interp(np.linspace(0, np.interp(top or rate / 2, hertz, mels), bands + 2), mels, hertz)
+    edges = np.interp(
+        np.linspace(0, np.interp(top or rate / 2, hertz, mels), bands + 2), mels, hertz
+    )
     # A triangle narrower than a bin could fall between two bins and be empty.
     widths = np.maximum(np.diff(edges), hertz[1])
     distance = hertz[:, None] - edges[1:-1]

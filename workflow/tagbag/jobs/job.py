@@ -1,9 +1,10 @@
 """What a job is told. The planner writes it as ``job.json`` in the job's folder."""
 
-import json
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
+from tagbag.atomic import read_json
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,17 @@ class Job:
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
-        return cls(**json.loads(Path(path).read_text(encoding="utf-8")))
+        return cls(**read_json(path))
 
     def input(self, name: str) -> str:
         """Return the only file of the input called ``name``."""
         (path,) = self.inputs[name]
         return path
+
+    @property
+    def result(self) -> str:
+        """The one output of a job in the store."""
+        return self.outputs["result"]
+
+    def run(self) -> None:
+        import_module(f"tagbag.jobs.{self.stage}").run(self)

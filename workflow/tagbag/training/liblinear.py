@@ -27,7 +27,6 @@ class Design:
             labels[:] = np.where(positive, 1, -1)
             model = liblinearutil.train(problem, parameters)
             found = np.ctypeslib.as_array(model.w, (model.nr_feature + 1,))
-            # With one class only, LIBLINEAR calls that class positive.
-            sign = model.label[0] if model.nr_class == 2 else -labels[0]
+            sign = model.label[0]  # where all rows are negative, LIBLINEAR calls them positive
             weights[tag, : model.nr_feature], weights[tag, -1] = sign * found[:-1], sign * found[-1]
         return weights

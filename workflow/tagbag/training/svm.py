@@ -9,7 +9,8 @@ A tag stops when its duality gap, ``0.5 |grad P|^2``, is below ``GAP`` times P.
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs, solve
+from numpy.linalg import solve
+from scipy.linalg import get_lapack_funcs
 
 from tagbag.compiled import kernel
 
@@ -19,12 +20,20 @@ MAX_ITERATIONS = 120
 
 @kernel
 def _step_length(
-    signs: np.ndarray, scores: np.ndarray, moves: np.ndarray, slope: float, curve: float, C: float
+    signs: np.ndarray,
+    scores: np.ndarray,
+    moves: np.ndarray,
+    slope: float,
+    curve: float,
+    C: float,
+    tolerance: float,
 ) -> float:
     """Minimise P along a line by Newton's method; the penalty is ``slope t + curve t^2 / 2``."""
+    if not curve > 0:  # the direction is rounding error
+        return 0.0
     kind = scores.dtype.type
     step, low, high = 0.0, 0.0, np.inf
-    for _ in range(30):
+    for _ in range(60):
         first, second, length = kind(0), kind(0), kind(step)
         for i in range(len(scores)):
             slack = kind(1) - signs[i] * (scores[i] + length * moves[i])
@@ -33,8 +42,8 @@ def _step_length(
             second += move * move
         derivative = slope + curve * step - 2 * C * first
         low, high = (step, high) if derivative < 0 else (low, step)
-        change = -derivative / max(curve + 2 * C * second, 1e-300)
-        if abs(change) <= 0.05 * step or high == 0:
+        change = -derivative / (curve + 2 * C * second)
+        if abs(change) <= tolerance * step or high == 0:
             return max(step + change, 0.0)
         step = step + change if low < step + change < high else 0.5 * (low + high)
     return step
@@ -87,7 +96,7 @@ def _advance(
             _blend(direction[member][tag], momentum, steepest[member][row], -1.0)
         slope = _dot(point[0][tag], direction[image][tag])
         curve = _dot(direction[0][tag], direction[image][tag])
-        step = _step_length(signs[tag], point[1][tag], direction[1][tag], slope, curve, C)
+        step = _step_length(signs[tag], point[1][tag], direction[1][tag], slope, curve, C, 0.05)
         for member in range(2):
             _blend(point[member][tag], 1.0, direction[member][tag], step)
         loss, sign, score, pull = kind(0), signs[tag], point[1][tag], pulls[row]
@@ -125,8 +134,8 @@ class _WeightSpace:
     def gaps(self, gradients: np.ndarray) -> np.ndarray:
         return 0.5 * np.vecdot(gradients, gradients)
 
-    def weights(self, coefficients: np.ndarray) -> np.ndarray:
-        return coefficients
+    def finish(self, coefficients: np.ndarray, *_: np.ndarray) -> tuple[np.ndarray, list[int]]:
+        return coefficients, []
 
 
 class _RowSpace:
@@ -147,13 +156,26 @@ class _RowSpace:
     def gaps(self, gradients: np.ndarray) -> np.ndarray:
         return 0.5 * np.vecdot(gradients @ self.gram, gradients)
 
-    def weights(self, coefficients: np.ndarray) -> np.ndarray:
-        return coefficients @ self.rows
+    def finish(
+        self, coefficients: np.ndarray, scores: np.ndarray, signs: np.ndarray
+    ) -> tuple[np.ndarray, list[int]]:
+        """Return the weights, and the tags whose gap fails when their scores are computed anew.
+
+        The iteration's scores come from the inverse, and inherit its rounding error.
+        """
+        alphas = 2 * self.C * np.maximum(1 - signs * scores, 0)
+        dual = alphas.sum(axis=1) - np.vecdot(alphas, alphas) / (4 * self.C)
+        dual -= self.gaps(alphas * signs)
+        scores = coefficients @ self.gram
+        slack = np.maximum(1 - signs * scores, 0)
+        primal = 0.5 * np.vecdot(coefficients, scores) + self.C * np.vecdot(slack, slack)
+        holds = np.abs(primal - dual) <= 1.5 * GAP * primal
+        return coefficients @ self.rows, np.flatnonzero(~holds).tolist()
 
 
 def _conjugate_gradients(
     space: _WeightSpace | _RowSpace, signs: np.ndarray, C: float
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, set[int]]:
     """Return the (tags, dims) weights, and the tags that have not converged."""
     shape = len(signs), len(space.inverse)
     point = np.zeros(shape, signs.dtype), np.zeros_like(signs)
@@ -173,7 +195,8 @@ def _conjugate_gradients(
             tags, gradients = tags[unfinished], gradients[unfinished]
             if not len(tags):
                 break
-    return space.weights(point[0]), tags
+    weights, doubtful = space.finish(*point, signs)
+    return weights, {*tags.tolist(), *doubtful}
 
 
 def _newton(rows: np.ndarray, signs: np.ndarray, weights: np.ndarray, C: float) -> np.ndarray:
@@ -181,7 +204,7 @@ def _newton(rows: np.ndarray, signs: np.ndarray, weights: np.ndarray, C: float) 
 
     H is a poor guide where few rows lie inside the margin, and just then these steps are cheap.
     """
-    for _ in range(200):
+    for _ in range(1000):
         scores = rows @ weights
         inside = signs * scores < 1
         near, targets = rows[inside], signs[inside]
@@ -194,7 +217,7 @@ def _newton(rows: np.ndarray, signs: np.ndarray, weights: np.ndarray, C: float) 
         ridge = products + np.eye(len(products)) / (2 * C)
         best = solve(ridge, targets) @ near if few else solve(ridge, targets @ near)
         move = best - weights
-        step = _step_length(signs, scores, rows @ move, weights @ move, move @ move, C)
+        step = _step_length(signs, scores, rows @ move, weights @ move, move @ move, C, 1e-12)
         weights = weights + step * move
     return weights
 
@@ -226,19 +249,23 @@ class Design:
     def _space(self, C: float, chosen: np.ndarray | None) -> _WeightSpace | _RowSpace:
         rows = self.rows if chosen is None else self.rows[chosen]
         if len(rows) <= 1.4 * rows.shape[1]:
-            return _RowSpace(rows, self._gram if chosen is None else self._gram[chosen][:, chosen], C)
+            return _RowSpace(
+                rows, self._gram if chosen is None else self._gram[chosen][:, chosen], C
+            )
         return _WeightSpace(rows, self._scatter if chosen is None else rows.T @ rows, C)
 
     def fit(self, Y: np.ndarray, C: float, chosen: np.ndarray | None = None) -> np.ndarray:
         """Return (tags, dims + 1) weights, the bias last, for the rows in the mask ``chosen``."""
         C = float(C)
         # Outside this range, float32 cannot hold both terms of I + 2C X'X.
-        design = self if 1e-3 * len(Y) < 2 * C * self._energy < 2e5 else self._precise
+        design = self if 1e-3 * len(Y) < 2 * C * self._energy < 2e4 else self._precise
         positive = (Y if chosen is None else Y[chosen]).T
         signs = np.ascontiguousarray(positive, design.rows.dtype) * 2 - 1
         weights, unfinished = _conjugate_gradients(design._space(C, chosen), signs, C)
-        if len(unfinished):
+        if unfinished:
             rows = self._precise.rows if chosen is None else self._precise.rows[chosen]
             for tag in unfinished:
-                weights[tag] = _newton(rows, signs[tag].astype(float), weights[tag].astype(float), C)
+                weights[tag] = _newton(
+                    rows, signs[tag].astype(float), weights[tag].astype(float), C
+                )
         return weights

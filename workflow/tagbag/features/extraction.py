@@ -1,0 +1,22 @@
+"""From a file to its frames, for any kind of extractor."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tagbag.framing.decode import decode
+from tagbag.framing.recording import Recording
+from tagbag.kinds import implementation
+
+
+def open_recording(path: str | Path, settings: dict[str, Any]) -> Recording:
+    return decode(path, implementation("extractor", settings["kind"]).rate(settings))
+
+
+def extract(recording: Recording, settings: dict[str, Any]) -> Iterator[np.ndarray]:
+    """Yield (frames, dims) blocks."""
+    if settings.get("normalise"):
+        recording = recording.normalised()
+    return implementation("extractor", settings["kind"]).extract(recording, settings)

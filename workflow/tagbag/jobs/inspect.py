@@ -1,0 +1,25 @@
+"""Open every clip of a shard, to learn which are usable."""
+
+from tagbag.atomic import write_json
+from tagbag.dataset.contents import values_hash
+from tagbag.dataset.opening import audio_clips, precomputed_clips
+from tagbag.errors import UnusableClip
+from tagbag.framing.decode import check
+from tagbag.jobs.job import Job
+
+
+def run(job: Job) -> None:
+    source = job.context["root"], job.settings["clips"]
+    opened = (
+        precomputed_clips(*source) if job.settings["precomputed"] else audio_clips(*source, check)
+    )
+    found = []
+    for clip, values in opened:
+        if isinstance(values, UnusableClip):
+            found.append({"name": clip["name"], "reason": str(values)})
+        elif isinstance(values, float):
+            found.append({"name": clip["name"], "content": clip["hash"], "dims": None})
+        else:
+            content = values_hash(values)
+            found.append({"name": clip["name"], "content": content, "dims": values.shape[1]})
+    write_json(job.result, found)

@@ -1,0 +1,125 @@
+"""What the rules ask of the plan.
+
+A rule of the store learns all it needs from its job file. A job on a cluster node therefore reads
+no data set and plans nothing.
+"""
+
+import fcntl
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from tagbag.errors import TagbagError
+from tagbag.jobs.job import Job
+from tagbag.locations import PACKAGE, ROOT
+from tagbag.planning.config import read_config
+from tagbag.planning.plan import Plan
+from tagbag.planning.published import PUBLISHED
+from tagbag.planning.sources import Pending, Unavailable
+from tagbag.planning.store import Store
+
+STORE = "results/store"
+EXTRAS = {"reference": ("spams", "liblinear"), "embeddings": ("torch", "transformers")}
+
+Wildcards = Any
+
+
+def environment_of(job: Job) -> str:
+    settings = job.settings
+    if settings.get("extractor", {}).get("kind") == "embeddings":
+        return "embeddings"
+    sections = settings, settings.get("words", {}), settings.get("classifier", {})
+    return "reference" if any(s.get("solver") == "reference" for s in sections) else "core"
+
+
+class Rules:
+    published = PUBLISHED
+
+    def __init__(
+        self, config: dict[str, Any], checkpoints: Any, *, in_conda: bool, main_process: bool
+    ) -> None:
+        self.checkpoints, self.store = checkpoints, Store(STORE)
+        self._read = cache(Job.read)
+        self._conda = in_conda
+        # -P keeps the jobs' own folder off the import path.
+        python = "python" if in_conda else sys.executable
+        self.run = shlex.join([python, "-P", str(PACKAGE / "jobs" / "__main__.py")])
+        if main_process:
+            with self._planning():
+                self.plan = Plan(read_config(config), self.store)
+                self.plan.check()
+
+    @contextmanager
+    def _planning(self) -> Iterator[None]:
+        """Stop on a user's mistake with its message alone; else save what was planned."""
+        try:
+            yield
+            for extra in (
+                set() if self._conda else set(map(environment_of, self.store.jobs.values()))
+            ):
+                if not all(map(find_spec, EXTRAS.get(extra, ()))):
+                    raise TagbagError(
+                        f"This config needs the `{extra}` extra. From a clone, run "
+                        f"`pip install '.[{extra}]'`; or add `--sdm conda`."
+                    )
+            self.store.save()
+        except (TagbagError, Unavailable, OSError) as error:
+            sys.exit(f"tagbag: {error}")
+        except Pending as pending:
+            self.store.save()
+            getattr(self.checkpoints, pending.stage).get(key=pending.key)
+
+    def result(self, stage: str) -> str:
+        return self.store.pattern(stage)
+
+    def others(self, stage: str, *named: str) -> dict[str, str]:
+        """Return a stage's published files, less those that its rule names itself."""
+        return {key: path for key, path in PUBLISHED[stage].items() if key not in named}
+
+    def log(self, stage: str) -> str:
+        return self.store.pattern(stage, "log.txt")
+
+    def benchmark(self, stage: str) -> str:
+        return self.store.pattern(stage, "benchmark.tsv")
+
+    def job(self, stage: str) -> Callable[[Wildcards], str]:
+        """Return the function from a rule's wildcards to its job file."""
+
+        def file(wildcards: Wildcards) -> str:
+            if stage not in PUBLISHED:
+                return self.store.pattern(stage, "job.json").format(key=wildcards.key)
+            with self._planning():
+                path: str = getattr(self.plan, stage)(**wildcards)
+            return path
+
+        return file
+
+    def needs(self, stage: str, name: str) -> Callable[[Wildcards], list[str]]:
+        return lambda wildcards: self._read(self.job(stage)(wildcards)).inputs.get(name, [])
+
+    def environment(self, stage: str) -> Callable[[Wildcards], str]:
+        def file(wildcards: Wildcards) -> str:
+            job = self._read(self.job(stage)(wildcards))
+            return str(ROOT / "envs" / f"{environment_of(job)}.yaml")
+
+        return file
+
+    def targets(self, _: Wildcards) -> list[str]:
+        with self._planning():
+            jobs = self.plan.everything()
+        return [path for job in jobs for path in self.store.jobs[job].outputs.values()]
+
+    def lock(self) -> None:
+        """Hold ``results/`` for this run. Unlike a lock file, this ends with a killed process."""
+        self._lock = open(self.store.root / ".lock", "w")  # noqa: SIM115
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            sys.exit("tagbag: Another run is writing to results/. Wait for it, or use --directory.")
+
+    def finish(self) -> None:
+        print(*self.plan.notices(), sep="\n", file=sys.stderr)

@@ -1,0 +1,44 @@
+"""Paper A's multi-tag classifier: two layers of linear SVMs, then Platt's sigmoids.
+
+The second layer reads all tags' out-of-fold scores. Its output is added to the tag's own
+first-layer score: as one noisy input among many, that score would be shrunk like the others.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from tagbag.training.layer import Layer, apply_layer
+from tagbag.training.platt import fit_sigmoids
+from tagbag.training.rows import State, TrainingRows, best_overall, sigmoid
+
+
+def tune(data: TrainingRows, settings: dict[str, Any]) -> dict[str, Any]:
+    """Choose each layer's C by mean per-tag AUC over the inner folds."""
+    chosen = {}
+    X, earlier = data.X, np.float32(0)
+    for name in ("C", "C2") if settings["stacking"] else ("C",):
+        layer = Layer(X, data, settings["solver"])
+        grid = layer.grid() if settings[name] == "auto" else [settings[name]]
+        scores = [layer.out_of_fold(C) for C in grid]
+        winner = best_overall(np.array([data.inner_auc(earlier + each) for each in scores]))
+        chosen[name] = grid[winner]
+        X = earlier = scores[winner]
+    return chosen
+
+
+def fit(data: TrainingRows, settings: dict[str, Any]) -> State:
+    first = Layer(data.X, data, settings["solver"])
+    state, scores = {"first": first.fit(settings["C"])[0]}, first.out_of_fold(settings["C"])
+    if settings["stacking"]:
+        second = Layer(scores, data, settings["solver"])
+        state["second"] = second.fit(settings["C2"])[0]
+        scores = scores + second.out_of_fold(settings["C2"])
+    return {**state, "sigmoids": fit_sigmoids(scores, data.Y)}
+
+
+def predict(state: State, X: np.ndarray) -> list[np.ndarray]:
+    scores = apply_layer(state["first"], X)
+    if "second" in state:
+        scores = scores + apply_layer(state["second"], scores)
+    return [sigmoid(scores, state["sigmoids"])]
