@@ -13,10 +13,9 @@ import numpy as np
 from tagbag.compiled import kernel
 from tagbag.encoding.lanes import WIDTH, count_bits, exceeding, load, minus_scaled, store
 
-NEW_PER_ROUND = 24
+NEW_PER_ROUND = 16
 MAX_ROUNDS = 1000
 MAX_SWEEPS = 2000
-ZERO = np.float32(0)
 
 
 class WorkingSet(NamedTuple):
@@ -103,16 +102,17 @@ def _sweep(work: WorkingSet, size: int, penalty: float, relaxation: float) -> fl
     """
     weights, correlations, small = work.weights, work.correlations, work.gram
     stride = small.shape[1]
-    fall = ZERO
+    fall, following = np.float32(0), correlations[0]
     for slot in range(size):
-        slot_ = np.uint64(slot)
-        weight, inverse = weights[slot_], work.inverse_norms[slot_]
+        here, after = np.uint64(slot), np.uint64(slot + 1)  # unsigned: no test for wrap-around
+        weight, inverse = weights[here], work.inverse_norms[here]
         rate = inverse * np.float32(relaxation if weight != 0 else 1)
-        moved = rate * correlations[slot_]
-        shrink = rate * np.float32(penalty)
+        moved, shrink = rate * following, rate * np.float32(penalty)
         step = min(max(-weight, moved - shrink), moved + shrink)
+        # Updated on its own, the next correlation need not wait for the stores below.
+        following = correlations[after] - step * small[here, after]
         if step != 0:
-            weights[slot_] = weight + step
+            weights[here] = weight + step
             fall += step * step / inverse
             for at in range(0, size, WIDTH):
                 row = load(small, slot * stride + at)
@@ -126,7 +126,7 @@ def _descend(work: WorkingSet, size: int, penalty: float, target: float) -> floa
     previous = _sweep(work, size, penalty, 1.0)
     remaining = np.inf
     for sweep in range(MAX_SWEEPS):
-        fall = _sweep(work, size, penalty, 1.2 if sweep < 8 else 1.6)
+        fall = _sweep(work, size, penalty, 1.3 if sweep < 8 else 1.5)
         remaining = fall * min(fall / max(previous - fall, 1e-30), 100.0)
         remaining = max(remaining, 0.5 * fall)
         if remaining <= target:
@@ -189,7 +189,7 @@ def _solve(
             break
         size = _admit(work, size, new, correlations, gram, penalty)
         # While many atoms are missing, a precise answer for this set would be wasted.
-        remaining = _descend(work, size, penalty, goal if new < 6 else max(goal, 0.03 * violation))
+        remaining = _descend(work, size, penalty, goal if new < 6 else max(goal, 0.1 * violation))
         _refresh(work, size, start, gram, correlations)
         busy, violation, objective = 0, 0.0, 0.5 * energy
         for slot in range(size):

@@ -9,10 +9,9 @@ A tag stops when its duality gap, ``0.5 |grad P|^2``, is below ``GAP`` times P.
 from functools import cached_property
 
 import numpy as np
-from numpy.linalg import solve
-from scipy.linalg import get_lapack_funcs
 
 from tagbag.compiled import kernel
+from tagbag.training.preconditioners import exact_inverse, sketched_inverse
 
 GAP = 5e-4
 MAX_ITERATIONS = 120
@@ -107,28 +106,20 @@ def _advance(
         objectives[row] = 0.5 * _dot(point[0][tag], point[image][tag]) + C * loss
 
 
-def _shifted_inverse(products: np.ndarray, C: float) -> np.ndarray:
-    """Return the inverse of ``I + 2C products``."""
-    shifted = (2 * C * products).T
-    np.einsum("ii->i", shifted)[:] += 1
-    factorise, invert = get_lapack_funcs(("potrf", "trtri"), (shifted,))
-    factor = invert(factorise(shifted, lower=True, overwrite_a=True)[0], lower=True, overwrite_c=1)
-    return factor[0].T @ factor[0]
-
-
 class _WeightSpace:
     """Coefficients are the weights themselves: for many rows."""
 
     image = 0
 
-    def __init__(self, rows: np.ndarray, products: np.ndarray, C: float) -> None:
-        self.rows, self.inverse = rows, _shifted_inverse(products, C)
+    def __init__(self, rows: np.ndarray, C: float) -> None:
+        self.rows, self.size = rows, rows.shape[1]
+        self.inverse = sketched_inverse(rows, C) or exact_inverse(rows.T @ rows, C)
 
     def gradients(self, coefficients: np.ndarray, pulls: np.ndarray) -> np.ndarray:
         return coefficients - pulls @ self.rows
 
     def precondition(self, gradients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        steepest = gradients @ self.inverse
+        steepest = self.inverse(gradients)
         return steepest, steepest @ self.rows.T
 
     def gaps(self, gradients: np.ndarray) -> np.ndarray:
@@ -144,13 +135,14 @@ class _RowSpace:
     image = 1
 
     def __init__(self, rows: np.ndarray, gram: np.ndarray, C: float) -> None:
-        self.rows, self.gram, self.C, self.inverse = rows, gram, C, _shifted_inverse(gram, C)
+        self.rows, self.gram, self.C, self.size = rows, gram, C, len(rows)
+        self.inverse = exact_inverse(gram, C)
 
     def gradients(self, coefficients: np.ndarray, pulls: np.ndarray) -> np.ndarray:
         return coefficients - pulls
 
     def precondition(self, gradients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        steepest = gradients @ self.inverse
+        steepest = self.inverse(gradients)
         return steepest, (gradients - steepest) / (2 * self.C)
 
     def gaps(self, gradients: np.ndarray) -> np.ndarray:
@@ -177,7 +169,7 @@ def _conjugate_gradients(
     space: _WeightSpace | _RowSpace, signs: np.ndarray, C: float
 ) -> tuple[np.ndarray, set[int]]:
     """Return the (tags, dims) weights, and the tags that have not converged."""
-    shape = len(signs), len(space.inverse)
+    shape = len(signs), space.size
     point = np.zeros(shape, signs.dtype), np.zeros_like(signs)
     direction = np.zeros(shape, signs.dtype), np.zeros_like(signs)
     earlier, progress = np.zeros(shape, signs.dtype), np.zeros(len(signs))
@@ -215,7 +207,7 @@ def _newton(rows: np.ndarray, signs: np.ndarray, weights: np.ndarray, C: float) 
         few = len(near) < rows.shape[1]
         products = near @ near.T if few else near.T @ near
         ridge = products + np.eye(len(products)) / (2 * C)
-        best = solve(ridge, targets) @ near if few else solve(ridge, targets @ near)
+        best = np.linalg.solve(ridge, targets) @ near if few else np.linalg.solve(ridge, targets @ near)
         move = best - weights
         step = _step_length(signs, scores, rows @ move, weights @ move, move @ move, C, 1e-12)
         weights = weights + step * move
@@ -227,16 +219,12 @@ class Design:
 
     def __init__(self, X: np.ndarray, dtype: type = np.float32) -> None:
         self.X = X
-        self.rows: np.ndarray = np.ones((len(X), X.shape[1] + 1), dtype)
-        self.rows[:, :-1] = X
+        self.rows: np.ndarray = np.empty((len(X), X.shape[1] + 1), dtype)
+        self.rows[:, :-1], self.rows[:, -1] = X, 1
 
     @cached_property
     def _gram(self) -> np.ndarray:
         return self.rows @ self.rows.T
-
-    @cached_property
-    def _scatter(self) -> np.ndarray:
-        return self.rows.T @ self.rows
 
     @cached_property
     def _energy(self) -> float:
@@ -246,20 +234,24 @@ class Design:
     def _precise(self) -> "Design":
         return self if self.rows.dtype == np.float64 else Design(self.X, np.float64)
 
+    def _few(self, rows: int) -> bool:
+        return rows <= self.rows.shape[1]
+
     def _space(self, C: float, chosen: np.ndarray | None) -> _WeightSpace | _RowSpace:
         rows = self.rows if chosen is None else self.rows[chosen]
-        if len(rows) <= 1.4 * rows.shape[1]:
+        if self._few(len(rows)):
             return _RowSpace(
                 rows, self._gram if chosen is None else self._gram[chosen][:, chosen], C
             )
-        return _WeightSpace(rows, self._scatter if chosen is None else rows.T @ rows, C)
+        return _WeightSpace(rows, C)
 
     def fit(self, Y: np.ndarray, C: float, chosen: np.ndarray | None = None) -> np.ndarray:
         """Return (tags, dims + 1) weights, the bias last, for the rows in the mask ``chosen``."""
         C = float(C)
-        # Outside this range, float32 cannot hold both terms of I + 2C X'X.
-        design = self if 1e-3 * len(Y) < 2 * C * self._energy < 2e4 else self._precise
         positive = (Y if chosen is None else Y[chosen]).T
+        # Outside this range float32 cannot hold both terms of H. Row space is the less tolerant.
+        low, high = (1e-3 * len(Y), 2e4) if self._few(positive.shape[1]) else (0, 1e6)
+        design = self if low < 2 * C * self._energy < high else self._precise
         signs = np.ascontiguousarray(positive, design.rows.dtype) * 2 - 1
         weights, unfinished = _conjugate_gradients(design._space(C, chosen), signs, C)
         if unfinished:

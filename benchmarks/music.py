@@ -1,0 +1,87 @@
+"""Solver inputs made from real music."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from tagbag.dataset.reading import read_collection
+from tagbag.dictionary.codebook import learn_codebook
+from tagbag.dictionary.whitening import fit_whitening, whiten
+from tagbag.encoding.words import WordCoder
+from tagbag.features.extraction import extract, open_recording
+from tagbag.framing.stacks import stack
+from tagbag.planning.recipes import resolve
+from tagbag.training.pooling import POOLINGS
+
+(PART,) = resolve("audio-words", {}, {}, precomputed=False).parts
+WORDS = PART.words | {"seed": 0, "solver": "fast"}
+
+
+def four_q(data: Path) -> dict:
+    """Return the data set entry of the 4Q half."""
+    return {
+        "audio": str(data / "4q/audios"),
+        "tags": str(data / "4q/panda_dataset_taffc_metadata.csv"),
+        "columns": {"clip": "Song", "tags": ["MoodsStr", "GenresStr"], "group": "Artist"},
+        "min_clips": 20,
+    }
+
+
+@cache
+def frames(data: Path) -> list[np.ndarray]:
+    collection = read_collection(four_q(data))
+    paths = (Path(collection.root, clip.file) for clip in collection.clips)
+    return [np.vstack([*extract(open_recording(p, PART.extractor), PART.extractor)]) for p in paths]
+
+
+@cache
+def stacks(data: Path) -> np.ndarray:
+    """Return shuffled stacks, 75 from each clip."""
+    rng = np.random.default_rng(0)
+    return rng.permutation(np.vstack([rng.choice(stack(clip, 4), 75) for clip in frames(data)]))
+
+
+@cache
+def _components(data: Path) -> tuple[np.ndarray, np.ndarray]:
+    return fit_whitening(stacks(data), 0.99)
+
+
+def white_frames(data: Path, dims: int) -> np.ndarray:
+    mean, projection = _components(data)
+    return whiten(stacks(data), mean, projection[:, :dims])
+
+
+@cache
+def codes(data: Path) -> list:
+    coder = WordCoder(learn_codebook(stacks(data), WORDS), WORDS)
+    return [coder.encode([clip]) for clip in frames(data)]
+
+
+def pooled(
+    instances: list, clips: list, pooling: str, rows: int, tags: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Cut clips into as many equal excerpts as give ``rows``, each with its clip's tags."""
+    pieces = -(-rows // len(clips))
+    common = [tag for tag, _ in Counter(t for clip in clips for t in clip.tags).most_common(tags)]
+    X, Y = [], []
+    for values, clip in zip(instances, clips, strict=True):
+        piece = np.arange(values.shape[0]) * pieces // values.shape[0]
+        counts = (piece == np.unique(piece)[:, None]).astype(int)
+        X += list(POOLINGS[pooling](values, counts)[:, 0])
+        Y += [[tag in clip.tags for tag in common]] * len(counts)
+    order = np.random.default_rng(0).permutation(len(X))[:rows]
+    return np.array(X, np.float32)[order], np.array(Y)[order]
+
+
+def word_vectors(data: Path, rows: int, tags: int) -> tuple[np.ndarray, np.ndarray]:
+    return pooled(codes(data), read_collection(four_q(data)).clips, "sum-sqrt", rows, tags)
+
+
+def echonest_vectors(data: Path, rows: int, tags: int) -> tuple[np.ndarray, np.ndarray]:
+    entry = {"precomputed": str(data / "msd/segments"), "tags": str(data / "msd/tags.csv")}
+    clips = read_collection(entry).clips
+    segments = [np.load(data / "msd/segments" / clip.file).astype(np.float32) for clip in clips]
+    X, Y = pooled(segments, clips, "mean-std", rows, tags)
+    return (X - X.mean(axis=0)) / X.std(axis=0), Y
