@@ -164,6 +164,11 @@ $defs:
     description: Trim the silence around each clip and scale it to one level.
     type: boolean
     default: false
+  z_limit:
+    description: Z-scores are cut off at this size, so that outliers do not rule; null for plain ones.
+    type: [number, "null"]
+    exclusiveMinimum: 0
+    default: 3.0
   cost:
     description: "`auto` or a number above 0"
     anyOf: [{const: auto}, {type: number, minimum: 1.0e-9, maximum: 1.0e+9}]
@@ -243,7 +248,7 @@ $defs:
         type: array
         minItems: 1
         items: {type: integer, minimum: 0}
-        default: [1, 2]
+        default: [2]
       instance_seconds:
         {description: Frames are averaged over this span; 0 keeps each., type: number, minimum: 0, default: 0.2}
       trust_remote_code:
@@ -280,6 +285,7 @@ $defs:
     properties:
       C: {description: The weight of the loss; a number serves both layers., $ref: "#/$defs/cost"}
       stacking: {description: Add the second layer., type: boolean, default: true}
+      z_limit: {$ref: "#/$defs/z_limit"}
 
   classifier.ensemble:
     title: "`classifier: {kind: ensemble}`"
@@ -295,17 +301,25 @@ $defs:
         description: Average the members' ranks or probabilities, or use one member alone.
         enum: [rank, probability, svm, adaboost]
         default: rank
+      z_limit: {$ref: "#/$defs/z_limit"}
 
   classifier.kernel:
     title: "`classifier: {kind: kernel}`"
     type: object
     additionalProperties: false
     properties:
-      ridge: {description: The weight of the penalty., $ref: "#/$defs/cost"}
-      sharing: {description: Let related tags inform each other., type: boolean, default: true}
+      ridge:
+        description: The weight of the penalty.
+        anyOf: [{const: auto}, {type: number, minimum: 0.01}]
+        default: auto
+      sharing:
+        description: How much of correlated tags' scores is added to a tag's own; 0 for none.
+        anyOf: [{const: auto}, {type: number, minimum: 0}]
+        default: auto
       landmarks:
         description: With more training rows than this, the kernel is approximated on this many.
         type: integer
         minimum: 10
         maximum: 20000
         default: 3000
+      z_limit: {$ref: "#/$defs/z_limit"}

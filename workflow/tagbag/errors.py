@@ -12,6 +12,10 @@ class UnusableClip(TagbagError):
     """One clip cannot be used. The message is the cause alone; the caller names the clip."""
 
 
+class SilentClip(UnusableClip):
+    """The file is sound, but there is nothing to hear."""
+
+
 def suggestion(word: object, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest known word, or lists the first few."""
     by_lower = {name.lower(): name for name in known}

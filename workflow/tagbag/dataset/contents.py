@@ -4,10 +4,16 @@ import hashlib
 import json
 import os
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tagbag.atomic import read_json, write_text
+
+
+class Content(NamedTuple):
+    hash: str
+    size: int
 
 
 def content_hash(path: str | Path) -> str:
@@ -15,13 +21,13 @@ def content_hash(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:24]
 
 
-def content_hashes(root: str, files: list[str], cache: Path) -> dict[str, str]:
+def file_contents(root: str, files: list[str], cache: Path) -> dict[str, Content]:
     """Hash the files under ``root`` whose size or times differ from those noted in ``cache``.
 
     The time of the last status change catches a copy that keeps the size and the modification time.
     """
     known = read_json(cache) if cache.exists() else {}
-    current = {}
+    current: dict[str, list[Any]] = {}
     for file in dict.fromkeys(files):
         path = os.path.join(root, file)
         try:
@@ -30,10 +36,10 @@ def content_hashes(root: str, files: list[str], cache: Path) -> dict[str, str]:
             unchanged = file in known and known[file][0] == stamp
             current[file] = [stamp, known[file][1] if unchanged else content_hash(path)]
         except OSError:
-            current[file] = [None, f"unreadable {file}"]  # the job that opens it gives the cause
+            current[file] = [[0], f"unreadable {file}"]  # the job that opens it gives the cause
     if current != known:
         write_text(cache, json.dumps(current))
-    return {file: content for file, (_, content) in current.items()}
+    return {file: Content(content, stamp[0]) for file, (stamp, content) in current.items()}
 
 
 def values_hash(values: np.ndarray) -> str:

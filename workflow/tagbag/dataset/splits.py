@@ -51,7 +51,7 @@ def check_groups(groups: int, folds: int) -> None:
         )
 
 
-def _usable(inspected: list[dict[str, Any]]) -> tuple[dict[str, str], list[tuple[str, str]]]:
+def usable_clips(inspected: list[dict[str, Any]]) -> tuple[dict[str, str], list[tuple[str, str]]]:
     """Return each usable clip's content, and the others with their cause."""
     widths = Counter(clip["dims"] for clip in inspected if "content" in clip)
     usual = max(widths, key=widths.__getitem__, default=None)
@@ -88,7 +88,7 @@ def _straddling_copies(
 
 def make_splits(inspected: list[dict[str, Any]], settings: dict[str, Any]) -> Splits:
     """Use the fixed ``splits``, whose validation clips train too, or make ``count`` folds."""
-    usable, skipped = _usable(inspected)
+    usable, skipped = usable_clips(inspected)
     for name, reason in _straddling_copies(usable, settings.get("splits", {})):
         skipped.append((name, reason))
         del usable[name]

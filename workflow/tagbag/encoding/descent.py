@@ -19,7 +19,7 @@ MAX_SWEEPS = 2000
 
 
 class WorkingSet(NamedTuple):
-    """Slots for atoms. A slot is idle, and may go to another atom, while zero is its best weight."""
+    """Slots for atoms. One is idle, and may go to another atom, while its best weight is zero."""
 
     atoms: np.ndarray
     weights: np.ndarray
@@ -117,7 +117,7 @@ def _sweep(work: WorkingSet, size: int, penalty: float, relaxation: float) -> fl
             for at in range(0, size, WIDTH):
                 row = load(small, slot * stride + at)
                 store(correlations, at, minus_scaled(load(correlations, at), step, row))
-    return fall
+    return float(fall)
 
 
 @kernel

@@ -14,6 +14,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 WIDTH = 16
+_operation: Any = (
+    intrinsic  # callers do not pass the first argument, which type checkers would miss
+)
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
@@ -41,7 +44,7 @@ def _spread(builder: Any, scalar: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
 
 
-@intrinsic
+@_operation
 def load(_: Any, array: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
@@ -49,7 +52,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
     return _LANES(array, types.intp), emit
 
 
-@intrinsic
+@_operation
 def store(_: Any, array: Any, offset: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -57,7 +60,7 @@ def store(_: Any, array: Any, offset: Any, values: Any) -> Any:
     return types.void(array, types.intp, _LANES), emit
 
 
-@intrinsic
+@_operation
 def minus_scaled(_: Any, values: Any, scale: Any, others: Any) -> Any:
     """Return ``values - scale * others``."""
 
@@ -68,7 +71,7 @@ def minus_scaled(_: Any, values: Any, scale: Any, others: Any) -> Any:
     return _LANES(_LANES, types.float32, _LANES), emit
 
 
-@intrinsic
+@_operation
 def exceeding(_: Any, values: Any, level: Any) -> Any:
     """Return an integer whose bit i says whether ``|values[i]| > level``."""
 
@@ -82,7 +85,7 @@ def exceeding(_: Any, values: Any, level: Any) -> Any:
     return types.int64(_LANES, types.float32), emit
 
 
-@intrinsic
+@_operation
 def count_bits(_: Any, bits: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])

@@ -11,8 +11,12 @@ from tagbag.framing.recording import Recording
 from tagbag.kinds import implementation
 
 
+def rate_of(settings: dict[str, Any]) -> int:
+    return implementation("extractor", settings["kind"]).rate(settings)
+
+
 def open_recording(path: str | Path, settings: dict[str, Any]) -> Recording:
-    return decode(path, implementation("extractor", settings["kind"]).rate(settings))
+    return decode(path, rate_of(settings))
 
 
 def extract(recording: Recording, settings: dict[str, Any]) -> Iterator[np.ndarray]:

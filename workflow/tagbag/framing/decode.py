@@ -14,7 +14,7 @@ import numpy as np
 import soxr
 
 from tagbag.dataset.folder import AUDIO_SUFFIXES
-from tagbag.errors import UnusableClip
+from tagbag.errors import SilentClip, UnusableClip
 from tagbag.framing import decoders
 from tagbag.framing.recording import Recording
 
@@ -150,7 +150,7 @@ def _best_scan(path: str, mix: _Mix | None) -> _Scan:
     if scan.seconds < MIN_SECONDS:
         raise UnusableClip("shorter than a millisecond")
     if not scan.sounds:
-        raise UnusableClip("digital silence")
+        raise SilentClip("digital silence")
     return scan
 
 

@@ -15,5 +15,6 @@ if __name__ == "__main__":
     spec.loader.exec_module(sys.modules["tagbag"])
     try:
         import_module("tagbag.jobs.job").Job.read(sys.argv[1]).run()
+        Path(sys.argv[1]).with_name("finished").touch()
     except (sys.modules["tagbag"].TagbagError, OSError) as error:
         sys.exit(f"tagbag: {error}")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
+
 from tagbag.atomic import read_json
 
 

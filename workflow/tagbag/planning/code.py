@@ -54,11 +54,12 @@ def code_hash(*modules: str) -> str:
 def plugin_hash(function: str) -> str:
     """Hash the file of a user's ``module:function`` without running it."""
     folders: list[str] = [*search_path, str(Path.cwd())]
+    origin = None
     for name in function.partition(":")[0].split("."):
         if not (spec := PathFinder.find_spec(name, folders)):
             raise TagbagError(
                 f"Cannot find the module of the extractor {function}. "
                 "Put it in the working directory, or on PYTHONPATH."
             )
-        folders = list(spec.submodule_search_locations or [])
-    return hashlib.sha256(Path(spec.origin).read_bytes() if spec.origin else b"").hexdigest()[:16]
+        folders, origin = list(spec.submodule_search_locations or []), spec.origin
+    return hashlib.sha256(Path(origin).read_bytes() if origin else b"").hexdigest()[:16]

@@ -24,6 +24,14 @@ class Variant:
     seed: int
     replace: bool
 
+    def as_saved(self) -> "Variant":
+        """Return the variant that a model file holds: ranks mean nothing for one new clip."""
+        if self.recipe.combine != "rank":
+            return self
+        classifier = self.recipe.settings["classifier"] | {"combine": "probability"}
+        recipe = Recipe(self.recipe.settings | {"classifier": classifier}, self.recipe.parts)
+        return Variant(self.sweep, recipe, self.seed, self.replace)
+
 
 @dataclass(frozen=True)
 class Experiment:

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from tagbag.dataset.collection import Collection
-from tagbag.dataset.contents import content_hashes
+from tagbag.dataset.contents import Content, file_contents
 from tagbag.dataset.labels import choose_tags
 from tagbag.dataset.splits import check_groups
 from tagbag.errors import TagbagError
 from tagbag.planning.store import Store, digest
 
-CLIPS_PER_SHARD = 128
+CLIPS_PER_SHARD, BYTES_PER_SHARD = 128, 64 << 20
 MAX_CLIPS, MAX_TAGS = 1_000_000, 5_000
 
 
@@ -25,18 +25,28 @@ class DataSet:
             raise TagbagError(f"{collection.root} has over {MAX_CLIPS} clips. Use a part of it.")
 
     @cached_property
-    def listing(self) -> list[dict[str, Any]]:
-        root, clips = self.collection.root, self.collection.clips
+    def _files(self) -> dict[str, Content]:
+        root = self.collection.root
         cache = self.store.root / "hashes" / f"{digest(root)}.json"
-        hashes = content_hashes(root, [clip.file for clip in clips], cache)
+        return file_contents(root, [clip.file for clip in self.collection.clips], cache)
+
+    @cached_property
+    def listing(self) -> list[dict[str, Any]]:
         return [
-            {"name": c.name, "file": c.file, "row": c.row, "hash": hashes[c.file]} for c in clips
+            {
+                "name": clip.name,
+                "file": clip.file,
+                "row": clip.row,
+                "hash": self._files[clip.file].hash,
+            }
+            for clip in self.collection.clips
         ]
 
     def sharded(self, listing: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
         """Split by a hash of the file's name, so that a new clip touches one shard."""
-        count = 2
-        while count * CLIPS_PER_SHARD < len(listing):
+        size = sum(self._files[file].size for file in {clip["file"] for clip in listing})
+        count = self.store.fewest_shards
+        while count * CLIPS_PER_SHARD < len(listing) or count * BYTES_PER_SHARD < size:
             count *= 2
         shards: dict[int, list[dict[str, Any]]] = {}
         for clip in listing:
@@ -50,6 +60,10 @@ class DataSet:
     @property
     def context(self) -> dict[str, Any]:
         return {"root": self.collection.root}
+
+    @property
+    def group_count(self) -> int:
+        return len({clip.group or clip for clip in self.collection.clips})
 
     @property
     def fold_count(self) -> int:
@@ -76,9 +90,8 @@ class DataSet:
         if len(choose_tags(counts, len(clips), *rule)[0]) > MAX_TAGS:
             raise TagbagError(f"There are over {MAX_TAGS} tags. Raise `min_clips`.")
         groups = {clip.name: clip.group for clip in clips}
-        count = len(set(groups.values()) - {""}) + list(groups.values()).count("")
         if not splits:
-            check_groups(count, self.fold_count)
+            check_groups(self.group_count, self.fold_count)
         for fold, roles in (splits or {}).items():
             tested = {groups[name] for name, role in roles.items() if role == "test"}
             both = {groups[name] for name, role in roles.items() if role != "test"} & tested - {""}

@@ -144,7 +144,7 @@ class Plan:
         experiment = self._experiment(name)
         settings, cell = experiment.settings, experiment.settings["export"]
         data = self.sources.find(settings["dataset"]).data
-        system = System(data, experiment.unswept, settings["solver"], self.sources)
+        system = System(data, experiment.unswept.as_saved(), settings["solver"], self.sources)
         bagged = isinstance(cell, dict)
         bagging = system.bagging(cell["bagging"], cell["q"]) if bagged else Bagging()
         model = system.model(bagging, cell["K"] if bagged else 1, settings["recipe"])

@@ -54,7 +54,7 @@ def built_in_recipes() -> dict[str, Any]:
 
 def flattened(overrides: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Write nested overrides as dotted keys. A mapping with a ``kind`` stays whole."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in overrides.items():
         if isinstance(value, dict) and value and "kind" not in value:
             flat |= flattened(value, f"{prefix}{key}.")
@@ -130,11 +130,18 @@ def resolve(
             raise TagbagError(f"{key} has no effect on a precomputed data set. Remove it.")
         _override(recipe, key, overrides[key])
     recipe = checked(recipe, "recipe", "the recipe")
+    sets_limit = "z_limit" in recipe["classifier"]
     recipe["classifier"] = checked_kind(recipe["classifier"], "classifier", "classifier")
     recipe["features"] = checked_kind(recipe["features"], "features", "features")
     if precomputed:
         recipe["features"] = {"kind": "precomputed"}
     if recipe["features"]["kind"] == "combined":
-        return Recipe(recipe, _combined_parts(recipe["features"], recipe.get("pooling")))
-    part = _part(recipe["features"], recipe.get("pooling"))
-    return Recipe(recipe | {"pooling": part.pooling}, [part])
+        parts = _combined_parts(recipe["features"], recipe.get("pooling"))
+    else:
+        parts = [_part(recipe["features"], recipe.get("pooling"))]
+        recipe["pooling"] = parts[0].pooling
+    if all(part.pooling == "sum-sqrt" for part in parts):
+        if sets_limit:
+            raise TagbagError("`z_limit` has no effect with `pooling: sum-sqrt`. Remove it.")
+        recipe["classifier"].pop("z_limit", None)
+    return Recipe(recipe, parts)

@@ -4,7 +4,7 @@ audio-words:
   classifier: {kind: svm}
 
 echonest:
-  features: {kind: open-echonest}
+  features: {kind: open-echonest, normalise: true}
   pooling: mean-std
   classifier: {kind: svm}
 
@@ -17,12 +17,18 @@ fusion:
   features:
     kind: combined
     parts:
-      short: {kind: audio-words, bands: 96, variance: 0.97, normalise: true}
-      long: {kind: audio-words, bands: 96, stack: 16, normalise: true}
-      texture: {kind: texture, normalise: true}
+      words:
+        kind: audio-words
+        bands: 96
+        floor: 1.0e-4
+        variance: 0.97
+        atoms: 512
+        penalty: 2
+        normalise: true
+      texture: {kind: texture, normalise: true, pooling: mean}
   classifier: {kind: kernel}
 
 embeddings:
-  features: {kind: embeddings}
+  features: {kind: embeddings, normalise: true}
   pooling: mean-std
   classifier: {kind: kernel}

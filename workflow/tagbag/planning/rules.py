@@ -4,7 +4,6 @@ A rule of the store learns all it needs from its job file. A job on a cluster no
 no data set and plans nothing.
 """
 
-import fcntl
 import shlex
 import sys
 from collections.abc import Callable, Iterator
@@ -20,9 +19,8 @@ from tagbag.planning.config import read_config
 from tagbag.planning.plan import Plan
 from tagbag.planning.published import PUBLISHED
 from tagbag.planning.sources import Pending, Unavailable
-from tagbag.planning.store import Store
+from tagbag.planning.store import STORE, Store
 
-STORE = "results/store"
 EXTRAS = {"reference": ("spams", "liblinear"), "embeddings": ("torch", "transformers")}
 
 Wildcards = Any
@@ -113,13 +111,9 @@ class Rules:
             jobs = self.plan.everything()
         return [path for job in jobs for path in self.store.jobs[job].outputs.values()]
 
-    def lock(self) -> None:
-        """Hold ``results/`` for this run. Unlike a lock file, this ends with a killed process."""
-        self._lock = open(self.store.root / ".lock", "w")  # noqa: SIM115
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            sys.exit("tagbag: Another run is writing to results/. Wait for it, or use --directory.")
+    def start(self) -> None:
+        with self._planning():
+            self.store.lock()
 
     def finish(self) -> None:
         print(*self.plan.notices(), sep="\n", file=sys.stderr)

@@ -1,5 +1,6 @@
 """The store: a folder for each job, named after a hash of what determines the job's result."""
 
+import fcntl
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
@@ -7,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tagbag.atomic import write_text
+from tagbag.errors import TagbagError
 from tagbag.jobs.job import Job
 from tagbag.planning.code import code_hash
+
+STORE = "results/store"
 
 # The one file that each stage writes into its job's folder.
 RESULTS = {
@@ -38,8 +42,8 @@ def digest(*values: Any) -> str:
 class Store:
     """Collects jobs, each after those that it needs."""
 
-    def __init__(self, root: str | Path) -> None:
-        self.root = Path(root)
+    def __init__(self, root: str | Path, fewest_shards: int = 2) -> None:
+        self.root, self.fewest_shards = Path(root), fewest_shards
         self.jobs: dict[str, Job] = {}  # by the path of their job.json
         self.bag_ranges: dict[str, dict[int, int]] = {}  # per family of train jobs: first to last
         self._saved: set[str] = set()
@@ -91,6 +95,16 @@ class Store:
                 found.add(file)
                 pending += [makers[p] for paths in self.jobs[file].inputs.values() for p in paths]
         return {file: job for file, job in self.jobs.items() if file in found}
+
+    def lock(self) -> None:
+        """Hold the store until this process ends or, unlike with a lock file, is killed."""
+        self._lock = open(self.root / ".lock", "w")  # noqa: SIM115
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise TagbagError(
+                f"Another run is using {self.root}. Wait for it, or use another folder."
+            ) from None
 
     def save(self) -> None:
         """Write the job files that are new or changed."""

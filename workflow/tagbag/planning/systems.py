@@ -154,7 +154,8 @@ class System:
         inputs = inputs | {"tuned": self.tuned}
         family = self.store.key("train", settings, inputs, self._modules)
         stored = Path(self.store.root, "train").glob(f"{family}-*/{RESULTS['train']}")
-        ends = dict(sorted(tuple(map(int, path.parent.name.split("-")[1:])) for path in stored))
+        ranges = sorted(path.parent.name.split("-") for path in stored)
+        ends = {int(first): int(last) for _, first, last in ranges}
         ends |= self.store.bag_ranges.setdefault(family, {})
         files, first = [], 0
         while first < count:
@@ -177,8 +178,7 @@ class System:
 
     def model(self, bagging: Bagging, count: int, recipe: str) -> str:
         """Add the job that trains on all clips and writes a model file."""
-        # Ranks mean nothing for one new clip.
-        combine = "probability" if self.recipe.combine == "rank" else self.recipe.combine
+        combine = self.recipe.combine
         settings, inputs = self._job(
             [EVERYTHING], bagging=asdict(bagging), bags=[0, count], combine=combine, recipe=recipe
         )

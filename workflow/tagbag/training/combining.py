@@ -13,6 +13,6 @@ def combine(members: np.ndarray, method: str) -> np.ndarray:
         return members[MEMBERS.index(method)].astype(float)
     if method == "probability":
         return members.mean(axis=0, dtype=float)
-    ranks = -sum(np.add(*tie_bounds(member.T)) for member in members).T.astype(float)
+    ranks = -np.sum([np.add(*tie_bounds(member.T)) for member in members], axis=0, dtype=float).T
     span = np.ptp(ranks, axis=0)
     return np.where(span > 0, (ranks - ranks.min(axis=0)) / np.maximum(span, 1), 0.5)

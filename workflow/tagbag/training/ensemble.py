@@ -1,4 +1,4 @@
-"""Paper B's classifiers: per tag, a linear SVM and AdaBoost on stumps, each with its own setting."""
+"""Paper B's classifiers: per tag, a linear SVM and AdaBoost on stumps, each tuned for it."""
 
 from typing import Any
 

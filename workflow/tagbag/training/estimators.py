@@ -65,6 +65,9 @@ class MultiTagSVM(_TagClassifier):
     intercept_ : (tags,)
     """
 
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
     def __init__(self, C: float = 1.0) -> None:
         self.C = C
 

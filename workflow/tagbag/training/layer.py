@@ -7,11 +7,17 @@ from tagbag.training.rows import TrainingRows
 
 
 class Layer:
-    """SVMs on ``X``, which has a row for each of ``data``'s."""
+    """SVMs on ``X``, which has a row for each of ``data``'s.
+
+    The constant that carries the bias is as long as a typical row: LIBLINEAR's ``-B 1`` for audio
+    words, and more for z-scores. At the small C that those need, a bias of 1 costs so much that
+    the weights are bent to stand in for it.
+    """
 
     def __init__(self, X: np.ndarray, data: TrainingRows, solver: str) -> None:
         self.X, self.data = X, data
-        self.design = implementation("svm", solver).Design(X)
+        self.bias = max(1.0, round(float(np.vecdot(X, X).mean()) ** 0.5, 1))
+        self.design = implementation("svm", solver).Design(X if self.bias == 1 else X / self.bias)
 
     def grid(self) -> list[float]:
         """Return nine half decades of C, placed by the rows' total variance."""
@@ -30,7 +36,9 @@ class Layer:
         Y, costs = self.data.Y, np.broadcast_to(C, self.data.Y.shape[1])
         weights = np.empty((self.X.shape[1] + 1, Y.shape[1]), np.float32)
         for cost in np.unique(costs):
-            weights[:, costs == cost] = self.design.fit(Y[:, costs == cost], cost, chosen).T
+            weights[:, costs == cost] = self.design.fit(
+                Y[:, costs == cost], cost * self.bias**2, chosen
+            ).T
         scores = self.X @ weights[:-1]
         seen, positive = (scores, Y) if chosen is None else (scores[chosen], Y[chosen])
         centre, spread = seen.mean(axis=0), seen.std(axis=0)

@@ -49,7 +49,7 @@ def smoothed_prior(Y: np.ndarray) -> np.ndarray:
     return (Y.sum(axis=0) + 1) / (len(Y) + 2)
 
 
-def _fit_scaling(clips: Clips, standardise: Sequence[bool]) -> State:
+def _fit_scaling(clips: Clips, settings: dict[str, Any]) -> State:
     """Missing values become the mean. Columns that never vary are dropped."""
     X, missing = clips.X, np.isnan(clips.X)
     counts = len(X)
@@ -57,7 +57,7 @@ def _fit_scaling(clips: Clips, standardise: Sequence[bool]) -> State:
         counts = np.maximum(len(X) - missing.sum(axis=0), 1)
         X = np.where(missing, 0, X)
     mean = X.sum(axis=0, dtype=float) / counts
-    scored = np.array(standardise)[clips.parts]
+    scored = np.array(settings["standardise"])[clips.parts]
     spread = np.ones(len(mean))
     if scored.any():
         errors = np.where(missing, 0, X - mean.astype(np.float32))
@@ -67,7 +67,8 @@ def _fit_scaling(clips: Clips, standardise: Sequence[bool]) -> State:
     kept = spread > 1e-6 * np.abs(mean) + 1e-30
     kept[0] |= not kept.any()
     scale = np.where(spread > 1e-30, 1 / np.maximum(spread, 1e-30), 0)
-    values = {"fill": mean, "centre": mean * scored, "scale": scale}
+    limit = np.where(scored, settings.get("z_limit") or np.inf, np.inf)
+    values = {"fill": mean, "centre": mean * scored, "scale": scale, "limit": limit}
     return {"kept": kept, **{name: v[kept].astype(np.float32) for name, v in values.items()}}
 
 
@@ -77,13 +78,13 @@ def _scaled(state: State, X: np.ndarray) -> np.ndarray:
         X = np.where(missing, state["fill"], X)
     X = X - state["centre"]
     X *= state["scale"]
-    return X
+    return np.clip(X, -state["limit"], state["limit"], out=X)
 
 
 def _prepare(
     clips: Clips, labels: Labels, drawn: np.ndarray, settings: dict[str, Any]
 ) -> tuple[State, TrainingRows]:
-    state = _fit_scaling(clips, settings["standardise"])
+    state = _fit_scaling(clips, settings)
     owners = np.repeat(drawn, clips.sizes)
     rows = TrainingRows(
         _scaled(state, clips.X),

@@ -25,11 +25,16 @@ def _invert_factor(matrix: np.ndarray) -> None:
     matrix[:half, half:] = 0
 
 
+def inverse_root(products: np.ndarray, ridge: float) -> np.ndarray:
+    """Overwrite ``products`` with R such that ``R'R`` is the inverse of ``products + ridge I``."""
+    np.einsum("ii->i", products)[:] += ridge
+    _invert_factor(products)
+    return products
+
+
 def exact_inverse(products: np.ndarray, C: float) -> Inverse:
     """Invert ``I + 2C products``."""
-    root = 2 * C * products
-    np.einsum("ii->i", root)[:] += 1
-    _invert_factor(root)
+    root = inverse_root(2 * C * products, 1)
     return lambda vectors: vectors @ root.T @ root
 
 

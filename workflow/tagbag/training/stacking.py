@@ -16,7 +16,7 @@ from tagbag.training.rows import State, TrainingRows, best_overall, sigmoid
 def tune(data: TrainingRows, settings: dict[str, Any]) -> dict[str, Any]:
     """Choose each layer's C by mean per-tag AUC over the inner folds."""
     chosen = {}
-    X, earlier = data.X, np.float32(0)
+    X, earlier = data.X, np.zeros(data.Y.shape, np.float32)
     for name in ("C", "C2") if settings["stacking"] else ("C",):
         layer = Layer(X, data, settings["solver"])
         grid = layer.grid() if settings[name] == "auto" else [settings[name]]

@@ -207,7 +207,11 @@ def _newton(rows: np.ndarray, signs: np.ndarray, weights: np.ndarray, C: float) 
         few = len(near) < rows.shape[1]
         products = near @ near.T if few else near.T @ near
         ridge = products + np.eye(len(products)) / (2 * C)
-        best = np.linalg.solve(ridge, targets) @ near if few else np.linalg.solve(ridge, targets @ near)
+        best = (
+            np.linalg.solve(ridge, targets) @ near
+            if few
+            else np.linalg.solve(ridge, targets @ near)
+        )
         move = best - weights
         step = _step_length(signs, scores, rows @ move, weights @ move, move @ move, C, 1e-12)
         weights = weights + step * move

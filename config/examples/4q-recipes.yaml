@@ -1,0 +1,7 @@
+# All five recipes on the 4Q half; `embeddings` needs its extra. See 4q.yaml for using your own copy.
+experiments:
+  - {name: audio-words, dataset: 4q-half, recipe: audio-words}
+  - {name: echonest, dataset: 4q-half, recipe: echonest}
+  - {name: mirex2009, dataset: 4q-half, recipe: mirex2009}
+  - {name: fusion, dataset: 4q-half, recipe: fusion}
+  - {name: embeddings, dataset: 4q-half, recipe: embeddings}

@@ -1,0 +1,15 @@
+# The public MajorMiner crawl has a feature vector per clip, so only inter-song bagging applies.
+experiments:
+  - name: baseline
+    dataset: majorminer-sordo
+    recipe: audio-words
+    bagging: [inter]
+    K: [15]
+    q: [0.2, 0.4, 0.6, 0.8, 1.0]
+  - name: mirex2009
+    dataset: majorminer-sordo
+    recipe: mirex2009
+    sweep: {classifier.combine: [rank, probability, svm, adaboost]}
+  - name: fusion
+    dataset: majorminer-sordo
+    recipe: fusion
