@@ -1,1 +1,18 @@
-channels: [conda-forge]
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  # The same wheels as requirements.lock, so that scores agree with those outside conda.
+  - pip:
+      - av==18.1.1
+      - h5py==3.16.0
+      - llvmlite==0.50.0
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - platformdirs==4.16.0
+      - pyyaml==6.0.5
+      - scipy==1.17.1
+      - soundfile==0.14.0
+      - soxr==1.2.0

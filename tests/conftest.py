@@ -3,7 +3,21 @@ from pathlib import Path
 
 import pytest
 
+from tagbag.dataset.synthetic import synthesise
+
 REAL_DATA = Path(os.environ.get("TAGBAG_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+# No test may reach a data set's real host: this port on loopback refuses every connection.
+os.environ["TAGBAG_MIRROR"] = "http://127.0.0.1:9"
+
+
+@pytest.fixture(scope="session")
+def music(tmp_path_factory):
+    """A small synthetic collection, ``audio/`` and ``tags.csv``, that tests must not change."""
+    folder = tmp_path_factory.mktemp("music")
+    synthesise(folder, clips=36, seed=1)
+    return folder
 
 
 @pytest.fixture(scope="session")

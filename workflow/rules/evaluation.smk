@@ -51,7 +51,9 @@ rule scores:
         scores=plan.needs("scores", "scores"),
         summary=plan.needs("scores", "summary"),
     output:
-        scores=report(plan.published["scores"]["scores"], caption="../report/scores.rst", category="Scores"),
+        scores=report(
+            plan.published["scores"]["scores"], caption="../report/scores.rst", category="Scores"
+        ),
     log:
         "results/logs/scores.log",
     benchmark:

@@ -3,8 +3,10 @@ rule figure2:
     input:
         summary=plan.needs("figure2", "summary"),
     output:
-        svg=report(plan.published["figure2"]["svg"], caption="../report/figure2.rst", category="Figures"),
         **plan.others("figure2", "svg"),
+        svg=report(
+            plan.published["figure2"]["svg"], caption="../report/figure2.rst", category="Figures"
+        ),
     log:
         "results/logs/figure2.log",
     benchmark:
@@ -24,8 +26,10 @@ rule figure2:
 rule pipeline:
     """Draw the rules that this config uses."""
     output:
-        svg=report(plan.published["pipeline"]["svg"], caption="../report/pipeline.rst", category="Figures"),
         **plan.others("pipeline", "svg"),
+        svg=report(
+            plan.published["pipeline"]["svg"], caption="../report/pipeline.rst", category="Figures"
+        ),
     log:
         "results/logs/pipeline.log",
     benchmark:
@@ -69,10 +73,22 @@ rule tables:
     input:
         summary=plan.needs("tables", "summary"),
     output:
-        table1_csv=report(plan.published["tables"]["table1_csv"], caption="../report/tables.rst", category="Tables"),
-        table2_csv=report(plan.published["tables"]["table2_csv"], caption="../report/tables.rst", category="Tables"),
-        claims_csv=report(plan.published["tables"]["claims_csv"], caption="../report/tables.rst", category="Tables"),
         **plan.others("tables", "table1_csv", "table2_csv", "claims_csv"),
+        table1_csv=report(
+            plan.published["tables"]["table1_csv"],
+            caption="../report/tables.rst",
+            category="Tables",
+        ),
+        table2_csv=report(
+            plan.published["tables"]["table2_csv"],
+            caption="../report/tables.rst",
+            category="Tables",
+        ),
+        claims_csv=report(
+            plan.published["tables"]["claims_csv"],
+            caption="../report/tables.rst",
+            category="Tables",
+        ),
     log:
         "results/logs/tables.log",
     benchmark:
@@ -98,7 +114,9 @@ rule report:
         pipeline=plan.needs("report", "pipeline"),
         tables=plan.needs("report", "tables"),
     output:
-        html=report(plan.published["report"]["html"], caption="../report/page.rst", category="Report"),
+        html=report(
+            plan.published["report"]["html"], caption="../report/page.rst", category="Report"
+        ),
     log:
         "results/logs/report.log",
     benchmark:

@@ -22,6 +22,12 @@ def replacing(path: str | Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def remove_leftovers(folder: Path) -> None:
+    """Delete the scratch files of killed processes. Nothing else may be writing in ``folder``."""
+    for scratch in folder.rglob(".partial-*"):
+        scratch.unlink(missing_ok=True)
+
+
 def write_text(path: str | Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")

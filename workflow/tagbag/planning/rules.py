@@ -4,7 +4,7 @@ A rule of the store learns all it needs from its job file. A job on a cluster no
 no data set and plans nothing.
 """
 
-import shlex
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +12,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
+from tagbag.atomic import remove_leftovers
 from tagbag.errors import TagbagError
 from tagbag.jobs.job import Job
 from tagbag.locations import PACKAGE, ROOT
@@ -43,9 +44,9 @@ class Rules:
         self.checkpoints, self.store = checkpoints, Store(STORE)
         self._read = cache(Job.read)
         self._conda = in_conda
-        # -P keeps the jobs' own folder off the import path.
-        python = "python" if in_conda else sys.executable
-        self.run = shlex.join([python, "-P", str(PACKAGE / "jobs" / "__main__.py")])
+        # Written into the rules' command, these paths would rerun everything whenever they moved.
+        os.environ["TAGBAG_PYTHON"] = "python" if in_conda else sys.executable
+        os.environ["TAGBAG_JOB"] = str(PACKAGE / "jobs" / "__main__.py")
         if main_process:
             with self._planning():
                 self.plan = Plan(read_config(config), self.store)
@@ -114,6 +115,7 @@ class Rules:
     def start(self) -> None:
         with self._planning():
             self.store.lock()
+        remove_leftovers(self.store.root.parent)
 
     def finish(self) -> None:
         print(*self.plan.notices(), sep="\n", file=sys.stderr)

@@ -42,7 +42,7 @@ def _mixing(Y: np.ndarray, sharing: float) -> np.ndarray:
 
 
 def _link(scores: np.ndarray) -> np.ndarray:
-    """Bend standardised scores: regression estimates a probability, and a sigmoid wants log odds."""
+    """Bend standardised scores, which estimate a probability, towards its log odds."""
     return np.arcsinh(scores + 1)
 
 

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
+
+.PHONY: demo test lint embeddings
+
+demo: .venv/.core
+	$(BIN)/snakemake --cores $(CORES)
+	@echo "See results/report.html, results/figures/figure2.pdf and results/tables/table2.md."
+
+test: .venv/.test
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/mypy
+	$(BIN)/snakemake --lint
+
+embeddings: .venv/.core
+	$(INSTALL) --editable '.[embeddings]'
+
+.venv/.core: pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.test: .venv/.core
+	$(INSTALL) --editable '.[dev,reference]'
+	touch $@

@@ -1,0 +1,86 @@
+"""Mistakes, kills and a full disk."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+from workflows import Project
+
+STAGES = ("inspect", "frame", "dictionary", "encode", "tune", "train", "evaluate", "collect")
+BAGS = {"bagging": ["intra"], "K": [2], "q": [0.6]}
+
+
+def kill_during(project, stage):
+    """Start the workflow, and kill it and its jobs soon after it starts one of ``stage``."""
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(project.command(), start_new_session=True, **piped) as process:
+        assert any(line.endswith(f"rule {stage}:\n") for line in process.stdout), stage
+        time.sleep(0.1)
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+def test_kills_and_a_full_disk_cost_only_the_unfinished_work(tmp_path, music):
+    clean, project = (Project(tmp_path / name, music, **BAGS) for name in ("clean", "killed"))
+    clean.score()
+
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    kill_during(project, STAGES[0])
+    status, output = project.attempt(preexec_fn=fill_disk)
+    assert status != 0
+    assert "tagbag: [Errno 27] File too large" in output
+    assert not list(project.results.glob("store/frame/*/frames.shard"))
+
+    for stage in STAGES[1:]:
+        kill_during(project, stage)
+    kill_during(project, "figure2")
+    jobs = project.run()
+    assert not set(jobs) & set(STAGES[:-1])
+    assert project.scores().equals(clean.scores())
+    assert not list(project.results.rglob(".partial-*"))
+
+
+def test_a_second_run_in_the_same_folder_is_refused(tmp_path, music):
+    from tagbag.planning.store import Store
+
+    project = Project(tmp_path, music)
+    project.run("-n")
+    store = Store(project.results / "store")
+    store.lock()
+    status, output = project.attempt()
+    assert status != 0
+    assert "Another run is using" in output
+    assert not list(project.results.glob("store/inspect/*/clips.json"))
+
+
+@pytest.mark.parametrize(
+    ("experiment", "dataset", "message"),
+    [
+        ({"baging": ["intra"]}, {}, "Did you mean 'bagging'?"),
+        ({}, {"folds": 50}, "12 groups cannot fill 50 folds"),
+        ({}, {"tags": "music/tag.csv"}, "music/tag.csv"),
+        ({}, {"min_clips": 100}, "Lower `min_clips`"),
+        ({"set": {"features.corpus": "music/audio"}}, {}, "would leak test clips"),
+    ],
+)
+def test_a_mistake_is_a_line_or_two_before_any_job(tmp_path, music, experiment, dataset, message):
+    project = Project(tmp_path, music, **experiment)
+    project.dataset |= dataset
+    status, output = project.attempt()
+    assert status != 0
+    assert message in output
+    assert len(output.splitlines()) <= 3, output
+
+
+def test_more_than_a_tenth_unusable_stops_the_run(tmp_path, music):
+    project = Project(tmp_path, music)
+    for clip in sorted((project.folder / "music/audio").iterdir())[:4]:
+        clip.write_text("not music")
+    status, output = project.attempt()
+    assert status != 0
+    assert "4 of 36 clips are unusable, which is over a tenth: 4 x text, not audio" in output
+    assert "Traceback" not in output
