@@ -23,7 +23,7 @@ def test_the_replicas_give_three_panels_and_both_tables(tmp_path):
     with serve(tmp_path / "host") as server:
         project = paper(tmp_path, paper_datasets(tmp_path / "host", server.url))
         project.run()
-        assert not project.run()
+        assert project.run() == {"download": 1}  # uspop2002 is looked for again
     assert "Not run" not in project.output
     assert (project.results / "figures/figure2.svg").read_text().count('<g id="axes_') == 3
     assert reproduced(project).reproduced.between(0, 1).all()

@@ -27,6 +27,7 @@ rule folds:
         plan.log("folds"),
     benchmark:
         plan.benchmark("folds")
+    localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1
@@ -48,6 +49,7 @@ rule labels:
         plan.log("labels"),
     benchmark:
         plan.benchmark("labels")
+    localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1

@@ -297,6 +297,12 @@ $defs:
         description: AdaBoost's rounds; `auto` chooses from 10 to 200 per tag.
         anyOf: [{const: auto}, {type: integer, minimum: 1, maximum: 10000}]
         default: auto
+      learning_rate:
+        description: Scales each stump's vote; 1 is textbook AdaBoost.
+        type: number
+        exclusiveMinimum: 0
+        maximum: 1
+        default: 0.5
       combine:
         description: Average the members' ranks or probabilities, or use one member alone.
         enum: [rank, probability, svm, adaboost]

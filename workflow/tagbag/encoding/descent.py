@@ -4,6 +4,7 @@ For one frame x, minimise ``0.5 |x - aD|^2 + penalty |a|_1``. With the Gram matr
 the correlations of the residual with the atoms are ``c = xD' - aG``, and a is optimal when
 ``|c_j| <= penalty`` for all j, with equality where ``a_j != 0``. Each round brings the atoms that
 violate this most into the working set, descends on that set alone, and refreshes c.
+Descent crawls where the atoms in use are nearly dependent, and Newton's method then finishes.
 """
 
 from typing import NamedTuple
@@ -14,8 +15,9 @@ from tagbag.compiled import kernel
 from tagbag.encoding.lanes import WIDTH, count_bits, exceeding, load, minus_scaled, store
 
 NEW_PER_ROUND = 16
-MAX_ROUNDS = 1000
-MAX_SWEEPS = 2000
+MAX_ROUNDS = 300
+MAX_SWEEPS = 16
+RELAXATION = 1.3
 
 
 class WorkingSet(NamedTuple):
@@ -26,6 +28,7 @@ class WorkingSet(NamedTuple):
     correlations: np.ndarray
     inverse_norms: np.ndarray  # 1 / G_jj
     gram: np.ndarray  # between slots
+    factor: np.ndarray  # scratch: a Cholesky factor
     listed: np.ndarray  # scratch: a list of atoms or slots
 
 
@@ -121,14 +124,89 @@ def _sweep(work: WorkingSet, size: int, penalty: float, relaxation: float) -> fl
 
 
 @kernel
+def _factorise(work: WorkingSet, support: np.ndarray, first: int) -> None:
+    """Extend U, where ``U'U`` is the support's Gram matrix, from row ``first`` on.
+
+    The diagonal holds reciprocals. Its floor covers atoms that depend on earlier ones.
+    """
+    factor, stride, size = work.factor, work.factor.shape[1], len(support)
+    for i in range(first, size):
+        row, products = factor[i], work.gram[support[i]]
+        for j in range(i, size):
+            row[np.uint64(j)] = products[np.uint64(support[np.uint64(j)])]
+        floor = 2e-6 * row[i]
+        for at in range(i - i % WIDTH, size, WIDTH):
+            values = load(row, at)
+            for k in range(i):
+                scale = factor[np.uint64(k), np.uint64(i)]
+                values = minus_scaled(values, scale, load(factor, k * stride + at))
+            store(row, at, values)
+        reciprocal = np.float32(1 / np.sqrt(max(row[i] + floor, floor)))
+        row[i - i % WIDTH : i] = 0
+        for j in range(i, size):
+            row[np.uint64(j)] *= reciprocal
+        row[size : size + -size % WIDTH] = 0
+        row[i] = reciprocal
+
+
+@kernel
+def _substitute(factor: np.ndarray, values: np.ndarray) -> None:
+    """Overwrite ``values`` with the solution of ``U'Ux = values``."""
+    for i in range(len(values)):
+        row, later = factor[i, i + 1 :], values[i + 1 :]
+        value = values[i] = values[i] * factor[i, i]
+        for k in range(len(later)):
+            later[k] -= row[k] * value
+    for i in range(len(values) - 1, -1, -1):
+        value, row, later = values[i], factor[i, i + 1 :], values[i + 1 :]
+        for k in range(len(later)):
+            value -= row[k] * later[k]
+        values[i] = value * factor[i, i]
+
+
+@kernel
+def _newton(work: WorkingSet, size: int, penalty: float) -> None:
+    """Solve exactly for the non-zero weights, dropping each that would change sign on the way.
+
+    The smallest weights are the likeliest to go, and come last so that little is factorised again.
+    """
+    weights, correlations = work.weights, work.correlations
+    support = np.argsort(-np.abs(weights[:size]))[: np.count_nonzero(weights[:size])]
+    moves, dropped = np.empty(len(support), np.float32), 0
+    while len(support) and dropped >= 0:
+        _factorise(work, support, dropped)
+        for i, slot in enumerate(support):
+            moves[i] = correlations[slot] - np.sign(weights[slot]) * penalty
+        _substitute(work.factor, moves[: len(support)])
+        length, dropped = 1.0, -1
+        for i, slot in enumerate(support):
+            if weights[slot] * (weights[slot] + length * moves[i]) < 0:
+                length, dropped = -weights[slot] / moves[i], i
+        for i, slot in enumerate(support):
+            step = -weights[slot] if i == dropped else np.float32(length * moves[i])
+            weights[slot] += step
+            for at in range(0, size, WIDTH):
+                row = load(work.gram, slot * work.gram.shape[1] + at)
+                store(correlations, at, minus_scaled(load(correlations, at), step, row))
+        if dropped >= 0:
+            for j in range(dropped, len(support) - 1):
+                support[j] = support[j + 1]
+                for i in range(dropped):
+                    work.factor[i, j] = work.factor[i, j + 1]
+            support = support[:-1]
+
+
+@kernel
 def _descend(work: WorkingSet, size: int, penalty: float, target: float) -> float:
-    """Sweep until the fall still to come, taken as a geometric series, is below ``target``."""
+    """Sweep until the fall still to come, taken as a geometric series, is below ``target``.
+
+    Return that estimate, which is above the target if the sweeps ran out.
+    """
     previous = _sweep(work, size, penalty, 1.0)
     remaining = np.inf
-    for sweep in range(MAX_SWEEPS):
-        fall = _sweep(work, size, penalty, 1.3 if sweep < 8 else 1.5)
-        remaining = fall * min(fall / max(previous - fall, 1e-30), 100.0)
-        remaining = max(remaining, 0.5 * fall)
+    for _ in range(MAX_SWEEPS):
+        fall = _sweep(work, size, penalty, RELAXATION)
+        remaining = fall * min(max(fall / max(previous - fall, 1e-30), 0.5), 100.0)
         if remaining <= target:
             break
         previous = fall
@@ -169,6 +247,7 @@ def _solve(
     energy: float,
     gram: np.ndarray,
     reach: float,
+    dims: int,
     penalty: float,
     tolerance: float,
     correlations: np.ndarray,
@@ -177,19 +256,28 @@ def _solve(
     for at in range(0, len(start), WIDTH):
         store(correlations, at, load(start, at))
     size, busy, violation, remaining, objective = 0, 0, 0.0, 0.0, 0.5 * energy
+    hard = False
     for _ in range(MAX_ROUNDS):
-        room = min(max(NEW_PER_ROUND, busy // 2), len(work.atoms) - 1 - busy)
+        room = max(NEW_PER_ROUND, min(busy, dims - busy) // 2)
+        room = min(room, len(work.atoms) - 1 - busy)
         ceiling = reach * np.sqrt(2 * objective)
         new = _worst_violators(correlations, penalty, ceiling, room, work.listed)
         for i in range(new):
             atom = work.listed[i]
             violation += (abs(correlations[atom]) - penalty) ** 2 / gram[atom, atom]
         goal = tolerance * objective
-        if remaining <= goal and violation * (1 + 0.05 * busy) <= goal:
+        # An atom near the span of the others gains in proportion to its excess, not its square.
+        rounding = max(5 * tolerance * penalty / reach, 3e-7 * np.sqrt(energy)) ** 2
+        if remaining <= goal and violation <= (rounding if hard else goal / (1 + 0.05 * busy)):
             break
         size = _admit(work, size, new, correlations, gram, penalty)
         # While many atoms are missing, a precise answer for this set would be wasted.
-        remaining = _descend(work, size, penalty, goal if new < 6 else max(goal, 0.1 * violation))
+        target = goal if new < 6 else max(goal, 0.1 * violation)
+        dense = busy + new > 0.7 * dims
+        remaining = _descend(work, size, penalty, target)
+        if new < 2 and (hard := hard or remaining > target or dense):
+            _newton(work, size, penalty)
+            remaining = 0.0
         _refresh(work, size, start, gram, correlations)
         busy, violation, objective = 0, 0.0, 0.5 * energy
         for slot in range(size):
@@ -212,6 +300,7 @@ def encode_block(
     energies: np.ndarray,
     gram: np.ndarray,
     reach: float,
+    dims: int,
     penalty: float,
     tolerance: float,
     correlations: np.ndarray,
@@ -226,7 +315,15 @@ def encode_block(
     end = 0
     for frame in range(len(starts)):
         size = _solve(
-            work, starts[frame], energies[frame], gram, reach, penalty, tolerance, correlations
+            work,
+            starts[frame],
+            energies[frame],
+            gram,
+            reach,
+            dims,
+            penalty,
+            tolerance,
+            correlations,
         )
         for slot in range(size):
             atoms[end], weights[end] = work.atoms[slot], work.weights[slot]

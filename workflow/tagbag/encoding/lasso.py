@@ -44,6 +44,7 @@ def encoder(
         correlations=_aligned(slots),
         inverse_norms=_aligned(slots),
         gram=_aligned(slots, slots),
+        factor=_aligned(slots, slots),
         listed=np.zeros(slots + 4, np.uint32),
     )
     starts, correlations = _aligned(FRAMES_PER_BLOCK, width), _aligned(width)
@@ -62,6 +63,7 @@ def encoder(
                 np.einsum("ij,ij->i", block, block),
                 gram,
                 reach,
+                dims,
                 float(penalty),
                 tolerance,
                 correlations,

@@ -12,11 +12,11 @@ from tagbag.training.stumps import Stumps, boost, staged_scores
 STUMP_COUNTS = (10, 25, 50, 100, 200)
 
 
-def _boosted_out_of_fold(data: TrainingRows, counts: np.ndarray) -> np.ndarray:
+def _boosted_out_of_fold(data: TrainingRows, counts: np.ndarray, rate: float) -> np.ndarray:
     """Return (counts, rows, tags) scores. One run gives every number of stumps."""
     scores = np.zeros((len(counts), *data.Y.shape))
     for held in data.inner_splits():
-        stumps = boost(data.X[~held], data.Y[~held], int(counts.max()))
+        stumps = boost(data.X[~held], data.Y[~held], int(counts.max()), rate)
         scores[:, held] = staged_scores(stumps, data.X[held], counts)
     return scores
 
@@ -30,7 +30,10 @@ def tune(data: TrainingRows, settings: dict[str, Any]) -> dict[str, Any]:
         chosen["C"] = grid[best(np.array([data.inner_auc(layer.out_of_fold(C)) for C in grid]))]
     if settings["stumps"] == "auto":
         counts = np.array(STUMP_COUNTS)
-        aucs = [data.inner_auc(scores) for scores in _boosted_out_of_fold(data, counts)]
+        aucs = [
+            data.inner_auc(scores)
+            for scores in _boosted_out_of_fold(data, counts, settings["learning_rate"])
+        ]
         chosen["stumps"] = counts[best(np.array(aucs))]
     return {name: values.tolist() for name, values in chosen.items()}
 
@@ -39,8 +42,10 @@ def fit(data: TrainingRows, settings: dict[str, Any]) -> State:
     layer, C = Layer(data.X, data, settings["solver"]), np.array(settings["C"])
     lengths = np.broadcast_to(settings["stumps"], data.Y.shape[1])
     counts, which = np.unique(lengths, return_inverse=True)
-    boosted = _boosted_out_of_fold(data, counts)[which, :, np.arange(len(lengths))].T
-    stumps = boost(data.X, data.Y, int(counts.max()))
+    boosted = _boosted_out_of_fold(data, counts, settings["learning_rate"])[
+        which, :, np.arange(len(lengths))
+    ].T
+    stumps = boost(data.X, data.Y, int(counts.max()), settings["learning_rate"])
     unused = np.arange(counts.max()) >= lengths[:, None]
     stumps.below[unused] = stumps.above[unused] = 0
     return {

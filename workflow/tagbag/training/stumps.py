@@ -30,9 +30,10 @@ class Stumps(NamedTuple):
     above: np.ndarray
 
 
-def boost(X: np.ndarray, Y: np.ndarray, rounds: int) -> Stumps:
+def boost(X: np.ndarray, Y: np.ndarray, rounds: int, rate: float = 1.0) -> Stumps:
     """Fit ``rounds`` stumps a tag to finite (rows, dims) features and (rows, tags) labels.
 
+    Each vote is scaled by ``rate``, scikit-learn's ``learning_rate``.
     A tag stops early, leaving zeros, once a stump is perfect or none is better than chance.
     """
     columns = np.ascontiguousarray(np.transpose(X), np.float64)
@@ -45,7 +46,9 @@ def boost(X: np.ndarray, Y: np.ndarray, rounds: int) -> Stumps:
     stumps = Stumps(np.zeros(shape, np.int32), np.zeros(shape), np.zeros(shape), np.zeros(shape))
     for first in range(0, tags, LANES):
         group = slice(first, first + LANES)
-        _boost_group(columns, order, splits, signs[group], *(field[group] for field in stumps))
+        _boost_group(
+            columns, order, splits, signs[group], float(rate), *(field[group] for field in stumps)
+        )
     return stumps
 
 
@@ -169,15 +172,21 @@ def _reweight(
     threshold: float,
     below: float,
     above: float,
+    rate: float,
 ) -> float:
-    """Give half the weight to the rows that a stump's +-1 votes get wrong; return its error."""
+    """Raise the weights of the rows that a stump's +-1 votes get wrong; return its error.
+
+    At a rate of one they end up with half of the weight.
+    """
     error = correct = 0.0
     for row in range(len(weights)):
         wrong = (above if values[row] > threshold else below) != signs[row]
         error += weights[row] if wrong else 0.0
         correct += 0.0 if wrong else weights[row]
     if error > 0:
-        up, down = 0.5 / error, 0.5 / correct
+        odds = (correct / error) ** rate
+        down = 1 / (correct + odds * error)
+        up = odds * down
         for row in range(len(weights)):
             wrong = (above if values[row] > threshold else below) != signs[row]
             # The floor keeps single precision clear of subnormal numbers, which are slow.
@@ -191,6 +200,7 @@ def _boost_group(
     order: np.ndarray,
     splits: np.ndarray,
     signs: np.ndarray,
+    rate: float,
     feature: np.ndarray,
     threshold: np.ndarray,
     below: np.ndarray,
@@ -215,11 +225,11 @@ def _boost_group(
             cut, low, high = _best_split(columns[dim], order[dim], weights[tag], signs[tag])
             low = 1.0 if low > 0 else -1.0
             high = 1.0 if high > 0 else -1.0
-            error = _reweight(weights[tag], signs[tag], columns[dim], cut, low, high)
+            error = _reweight(weights[tag], signs[tag], columns[dim], cut, low, high, rate)
             running[tag] = 0 < error < 0.5 - 1e-12
             if error < 0.5 - 1e-12:
                 # A perfect stump would vote infinitely: it gets the odds of Laplace's rule.
-                vote = 0.5 * np.log((1 - error) / error if error > 0 else rows + 1.0)
+                vote = 0.5 * rate * np.log((1 - error) / error if error > 0 else rows + 1.0)
                 feature[tag, step], threshold[tag, step] = dim, cut
                 below[tag, step], above[tag, step] = vote * low, vote * high
 

@@ -1,0 +1,116 @@
+"""The lasso and dictionary learning, held to SPAMS."""
+
+import numpy as np
+import pytest
+
+from tagbag import TagbagError, sparse_encode
+from tagbag.dictionary import online
+from tagbag.dictionary.whitening import fit_whitening, whiten
+from tagbag.features.extraction import extract, open_recording
+from tagbag.framing.stacks import stack, stack_blocks, stack_count
+from tagbag.planning.recipes import resolve
+
+
+def unit(rows):
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def objective(X, atoms, codes, penalty):
+    codes = codes.toarray().astype(float)
+    return 0.5 * np.square(X - codes @ atoms).sum(axis=1) + penalty * np.abs(codes).sum(axis=1)
+
+
+def assert_as_good_as_spams(X, atoms, penalty):
+    pytest.importorskip("spams")
+    from tagbag.encoding import reference
+
+    codes = sparse_encode(X, atoms, penalty)
+    assert codes.has_canonical_format
+    expected = objective(X, atoms, reference.encoder(atoms.astype(float), penalty)(X), penalty)
+    assert np.all(objective(X, atoms, codes, penalty) <= expected * (1 + 1e-5))
+    return codes
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_shape_and_scale(seed):
+    rng = np.random.default_rng(seed)
+    dims, count = rng.integers(3, 100), rng.integers(1, 400)
+    atoms = unit(rng.normal(size=(count, dims)) + rng.choice([0, 0.5, 3]))
+    size = 10 ** rng.uniform(-3, 3)
+    X = size * unit(rng.normal(size=(40, dims)))
+    assert_as_good_as_spams(X, atoms, size * 10 ** rng.uniform(-1.5, 0.3) / np.sqrt(dims))
+
+
+def test_duplicate_opposite_zero_and_long_atoms_and_zero_frames():
+    rng = np.random.default_rng(0)
+    atoms = unit(rng.normal(size=(60, 20)))
+    atoms = np.vstack([atoms, atoms[:20], -atoms[:9], np.zeros((2, 20)), *[atoms[:1]] * 40])
+    atoms[30:40] *= 3
+    X = np.vstack([np.zeros((1, 20)), atoms[:2], unit(rng.normal(size=(300, 20)))])
+    assert assert_as_good_as_spams(X, atoms, 0.1)[0].nnz == 0
+
+
+def test_an_orthonormal_dictionary_soft_thresholds():
+    X = np.array([[3.0, -0.5, -2.0]])
+    assert sparse_encode(X, np.eye(3), 1).toarray() == pytest.approx(np.array([[2, 0, -1]]))
+    assert sparse_encode(X[:0], np.eye(3), 1).shape == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("X", "penalty", "message"),
+    [([[1, 2, 3]], 1, "frames x dims"), ([[1, np.nan]], 1, "NaN"), ([[1, 2]], 0, "above zero")],
+)
+def test_bad_arguments(X, penalty, message):
+    with pytest.raises(TagbagError, match=message):
+        sparse_encode(X, np.eye(2), penalty)
+
+
+def test_real_frames(real_data):
+    settings = (
+        resolve("audio-words", {}, {"features.bands": 128}, precomputed=False).parts[0].extractor
+    )
+    files = sorted((real_data / "4q/audios").iterdir())[:8]
+    frames = [np.vstack([*extract(open_recording(file, settings), settings)]) for file in files]
+    stacks = np.random.default_rng(0).permutation(np.vstack([stack(f, 4) for f in frames]))
+    white = whiten(stacks, *fit_whitening(stacks, 0.98))
+    penalty = white.shape[1] ** -0.5
+    atoms = online.learn_dictionary(white, white[:512], penalty, steps=4000)
+    assert assert_as_good_as_spams(white[-300:], atoms, penalty).nnz > 3000
+
+
+def test_dictionary_learning_does_as_well_as_spams_and_finds_the_atoms():
+    pytest.importorskip("spams")
+    from tagbag.dictionary import reference
+
+    rng = np.random.default_rng(0)
+    truth = unit(rng.normal(size=(40, 24)))
+    X = unit(rng.normal(size=(4500, 40)) * (rng.random((4500, 40)) < 0.08) @ truth + 1e-3)
+    seen, held = X[:4000].astype(np.float32), X[4000:]
+    ours, theirs = (
+        m.learn_dictionary(seen, seen[:48], 0.15, steps=40_000) for m in (online, reference)
+    )
+    quality = [
+        objective(held, D, sparse_encode(held, D, 0.15), 0.15).mean() for D in (ours, theirs)
+    ]
+    assert quality[0] <= 1.01 * quality[1]
+    assert np.median(np.abs(truth @ ours.T).max(axis=1)) > 0.98
+    assert np.linalg.norm(ours, axis=1).max() <= 1 + 1e-5
+
+
+def test_whitening_agrees_with_scikit_learn():
+    from sklearn.decomposition import PCA
+
+    rng = np.random.default_rng(0)
+    X = (rng.normal(size=(2000, 30)) * 0.85 ** np.arange(30) + 5).astype(np.float32)
+    expected = unit(PCA(0.9, whiten=True).fit_transform(X.astype(float)))
+    assert np.abs(whiten(X, *fit_whitening(X, 0.9))) == pytest.approx(np.abs(expected), abs=2e-3)
+
+
+@pytest.mark.parametrize("depth", [1, 3, 4, 16])
+@pytest.mark.parametrize("frames", [2, 513, 514, 516, 2500])
+def test_stacking_a_stream_equals_stacking_the_whole(depth, frames):
+    values = np.arange(frames * 2.0).reshape(frames, 2)
+    streamed = np.vstack(list(stack_blocks(np.array_split(values, 7), depth)))
+    assert np.array_equal(streamed, stack(values, depth))
+    assert len(streamed) == stack_count(frames, depth)
+    assert np.array_equal(streamed[0], np.resize(values, 2 * depth))

@@ -1,0 +1,168 @@
+"""Training, saving and using models, from the command line and from Python."""
+
+import io
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+import soxr
+from sklearn.metrics import roc_auc_score
+from workflows import tagbag as run
+
+import tagbag
+from tagbag.dataset.synthetic import synthesise
+from tagbag.model import tagger
+
+pytestmark = pytest.mark.xdist_group("models")
+
+SMALL = {"features.parts.words.atoms": 32, "features.parts.words.sample": 1500}
+STORED = Path(__file__).with_name("stored")
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, music):
+    path = tmp_path_factory.mktemp("model") / "my.tagbag"
+    options = [f"--set={key}={value}" for key, value in SMALL.items()]
+    finished = run(
+        "train", music / "audio", music / "tags.csv", "-o", path, "--min-clips=11", *options
+    )
+    assert finished.returncode == 0, finished.stderr
+    return path, finished.stdout
+
+
+@pytest.fixture(scope="module")
+def model(trained):
+    return tagbag.load_model(trained[0])
+
+
+def test_train_prints_its_score_and_what_it_cannot_learn(trained):
+    assert "AUC per tag       0." in trained[1]
+    assert "Tags it cannot learn" in trained[1]
+    assert "tags left out, on fewer than 11 clips" in trained[1]
+
+
+def test_the_model_tags_unseen_music(model, tmp_path):
+    synthesise(tmp_path, clips=36, seed=2)
+    tagged = model.tag(tmp_path / "audio")
+    truth = pd.read_csv(tmp_path / "tags.csv").sort_values("clip").tags.str.get_dummies("; ")
+    assert roc_auc_score(truth[model.tags], tagged) > 0.65
+    assert len({tuple(model.top(row, 3)) for row in tagged.to_numpy()}) > 10
+
+
+def test_a_result_does_not_depend_on_company_or_cores(model, music, monkeypatch):
+    monkeypatch.setattr(tagger, "BYTES_FOR_WORKERS", 0)
+    files = sorted((music / "audio").iterdir())[:4]
+    assert model.tag(files, cores=2).iloc[2:3].equals(model.tag(files[2]))
+
+
+def test_format_level_and_padding_change_little(model, music, tmp_path):
+    original = sorted((music / "audio").iterdir())[0]
+    signal, rate = soundfile.read(original)
+    soundfile.write(tmp_path / "quiet.wav", signal / 30, rate, "FLOAT")
+    soundfile.write(tmp_path / "padded.flac", np.pad(signal, 5 * rate + 77), rate)
+    wide = soxr.resample(signal, rate, 44100)
+    soundfile.write(tmp_path / "lossy.mp3", wide, 44100)
+    soundfile.write(tmp_path / "opposite.aiff", np.column_stack([wide, -wide]), 44100)
+    differences = np.abs(model.tag(tmp_path).to_numpy() - model.tag(original).to_numpy())
+    assert differences.mean(axis=1).max() < 0.03
+
+
+def test_tag_carries_on_past_bad_files(trained, music, tmp_path):
+    shutil.copy(music / "audio/clip-001.flac", tmp_path / "=-odd, name.FLAC")
+    soundfile.write(tmp_path / "blip.wav", np.sin(np.arange(200)), 8000)
+    soundfile.write(tmp_path / "silent.wav", np.zeros(9000), 8000)
+    (tmp_path / "cover.jpg").write_bytes(b"x")
+    finished = run("tag", trained[0], ".", "--format", "json", "--top", "2", cwd=tmp_path)
+    assert finished.returncode == 0
+    assert [len(clip["tags"]) for clip in json.loads(finished.stdout)] == [2, 2, 0]
+
+    (tmp_path / "a.mp3").write_text("text")
+    finished = run(
+        "tag", trained[0], "a.mp3", "gone.mp3", "=-odd, name.FLAC", "--format=csv", cwd=tmp_path
+    )
+    assert finished.returncode == 1
+    assert finished.stderr == "a.mp3: text, not audio\ngone.mp3: no such file\n"
+    rows = pd.read_csv(io.StringIO(finished.stdout))
+    assert list(rows) == ["path", "tag", "probability"]
+    assert rows.path.tolist() == ["'=-odd, name.FLAC"] * 5
+
+
+def test_search_agrees_between_a_model_a_saved_table_and_python(trained, model, music, tmp_path):
+    saved, audio, query = tmp_path / "tagged.csv", music / "audio", model.tags[:2]
+    saved.write_text(run("tag", trained[0], audio, "--all", "--format", "csv").stdout)
+    tagged = model.tag(audio)
+    expected = (tagged[query[0]] * tagged[query[1]]).nlargest(3).index.tolist()
+    assert tagbag.search(tagged, query, top=3).index.tolist() == expected
+    for source in ([saved], [trained[0], "--in", audio]):
+        found = run("search", *source, query[0].upper(), query[1], "--top=3", "--format=json")
+        assert [row["path"] for row in json.loads(found.stdout)] == expected
+    assert "There is no tag 'polka'" in run("search", saved, "polka").stderr
+
+
+def test_a_timeline_follows_the_music(trained, model, music, tmp_path):
+    clips = [music / f"audio/clip-00{n}.flac" for n in (1, 9)]
+    first, second = (np.resize(soundfile.read(clip)[0], 20 * 22050) for clip in clips)
+    soundfile.write(tmp_path / "mix.wav", np.concatenate([first, 0 * first, second]), 22050)
+    timeline, alone = model.timeline(tmp_path / "mix.wav"), model.tag(clips).to_numpy()
+    assert timeline.loc[25].isna().all(axis=None)
+    for start, clip in ((5, 0), (45, 1)):
+        assert np.abs(timeline.loc[start].to_numpy() - alone).sum(axis=1).argmin() == clip
+    assert (
+        run("tag", trained[0], tmp_path / "mix.wav", "--timeline", tmp_path / "t").returncode == 0
+    )
+    assert len(pd.read_csv(tmp_path / "t/mix.wav.csv")) == timeline.count().sum()
+    assert (tmp_path / "t/mix.wav.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_damaged_and_newer_files_get_clear_errors(trained, tmp_path):
+    data, path = trained[0].read_bytes(), tmp_path / "bad.tagbag"
+    flipped = bytes(byte ^ 1 if at == len(data) // 2 else byte for at, byte in enumerate(data))
+    for content in (b"", b"text", data[:-100], flipped):
+        path.write_bytes(content)
+        with pytest.raises(tagbag.TagbagError, match="is damaged"):
+            tagbag.load_model(path)
+    newer = np.frombuffer(b'{"format": "tagbag-model", "version": 99}', np.uint8)
+    np.savez(tmp_path / "newer.npz", header=newer)
+    with pytest.raises(tagbag.TagbagError, match="Upgrade tagbag"):
+        tagbag.load_model(tmp_path / "newer.npz")
+
+
+def test_a_failed_training_harms_no_file(trained, music, tmp_path):
+    shutil.copytree(music, tmp_path, dirs_exist_ok=True)
+    shutil.copy(trained[0], tmp_path / "my.tagbag")
+    for clip in sorted((tmp_path / "audio").iterdir())[:9]:
+        clip.write_bytes(b"")
+    for output, message in (("my.tagbag", "9 x empty file"), ("tags.csv", "is not a model")):
+        before = (tmp_path / output).read_bytes()
+        finished = run("train", "audio", "tags.csv", "-o", output, cwd=tmp_path)
+        assert finished.returncode == 1
+        assert message in finished.stderr
+        assert "Traceback" not in finished.stderr
+        assert (tmp_path / output).read_bytes() == before
+
+
+@pytest.mark.parametrize("recipe", ["echonest", "mirex2009"])
+def test_other_recipes_tag_a_single_file(recipe, music, tmp_path):
+    path = tmp_path / "model"
+    training = tagbag.train(
+        music / "audio", music / "tags.csv", path, recipe=recipe, folds=2, cores=1
+    )
+    assert training.scores["rauc"].estimate > 0.55
+    row = tagbag.load_model(path).tag(music / "audio/clip-001.flac").iloc[0]
+    assert row.between(0, 1, inclusive="neither").all()
+    assert row.nunique() == len(row)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.tagbag")), ids=lambda path: path.name)
+def test_models_of_format_1_give_the_tags_they_always_gave(path, tmp_path):
+    """The stored models were trained on synthetic music. Never rewrite them or their results."""
+    time = np.arange(5 * 22050) / 22050
+    notes = np.sin(2 * np.pi * 220 * 1.26 ** (time * 2 // 1) * time) * np.exp(-4 * (time * 2 % 1))
+    hiss = np.sin(1e4 * time**2 * np.sqrt(1 + time))
+    soundfile.write(tmp_path / "notes.wav", 0.4 * notes + 0.02 * hiss, 22050, "FLOAT")
+    found = tagbag.load_model(path).tag(tmp_path / "notes.wav").iloc[0].to_dict()
+    assert found == pytest.approx(json.loads(path.with_suffix(".json").read_text()), abs=2e-3)
