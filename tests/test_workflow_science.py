@@ -53,18 +53,16 @@ def test_a_test_clip_changes_no_other_prediction_in_its_fold(tmp_path, music, ex
 
 def test_the_reference_solvers_give_the_same_predictions(tmp_path, music):
     pytest.importorskip("spams")
-    # No passes, so that both start from, and keep, the same dictionary.
-    settings = SMALL_WORDS | {"features.passes": 0, "classifier.C": 1}
+    settings = SMALL_WORDS | {"features.learner": "reference", "classifier.C": 1}
     project = Project(tmp_path, music, set=settings)
     reference = project.experiment | {"name": "reference", "solver": "reference"}
-    learning = reference | {"name": "learning", "set": SMALL_WORDS | {"classifier.C": 1}}
-    project.config["experiments"] += [reference, learning]
+    project.config["experiments"] += [reference]
     jobs = project.score()
-    assert (jobs["frame"], jobs["encode"]) == (2, 6)
+    assert (jobs["frame"], jobs["dictionary"], jobs["encode"]) == (2, 3, 4)
     difference = np.abs(affinities(project)[0] - affinities(project, "reference")[0]).to_numpy()
     assert 0 < difference.mean() < 0.005
     assert (
-        project.scores().query("experiment == 'learning' and metric == 'rauc'").value.mean() > 0.58
+        project.scores().query("experiment == 'reference' and metric == 'rauc'").value.mean() > 0.58
     )
 
 

@@ -207,6 +207,10 @@ $defs:
         {description: Stacks that PCA and the dictionary learn from., type: integer, minimum: 100, maximum: 1000000, default: 30000}
       passes:
         {description: Passes of dictionary learning over them., type: number, minimum: 0, maximum: 1000, default: 2.0}
+      learner:
+        description: The solver that learns the dictionary, if not the experiment's.
+        enum: [fast, reference, null]
+        default: null
       share:
         description: The share of each clip's stacks to encode, drawn without replacement.
         type: number

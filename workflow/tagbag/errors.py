@@ -16,9 +16,9 @@ class SilentClip(UnusableClip):
     """The file is sound, but there is nothing to hear."""
 
 
-def suggestion(word: object, known: Iterable[str]) -> str:
+def suggestion(word: object, known: Iterable[object]) -> str:
     """Return a sentence that offers the nearest known word, or lists the first few."""
-    by_lower = {name.lower(): name for name in known}
+    by_lower = {name.lower(): name for name in map(str, known)}
     if close := get_close_matches(str(word).lower(), by_lower, n=1):
         return f"Did you mean {by_lower[close[0]]!r}?"
     names = list(by_lower.values())

@@ -273,9 +273,11 @@ def _solve(
         size = _admit(work, size, new, correlations, gram, penalty)
         # While many atoms are missing, a precise answer for this set would be wasted.
         target = goal if new < 6 else max(goal, 0.1 * violation)
-        dense = busy + new > 0.7 * dims
         remaining = _descend(work, size, penalty, target)
-        if new < 2 and (hard := hard or remaining > target or dense):
+        hard = hard or (new < 6 and (remaining > target or busy + new > 0.7 * dims))
+        if hard:
+            remaining = np.inf
+        if hard and new < 2:
             _newton(work, size, penalty)
             remaining = 0.0
         _refresh(work, size, start, gram, correlations)

@@ -4,6 +4,8 @@ Rules call this script by its path, so that an environment needs only the librar
 runs the code that was hashed.
 """
 
+import json
+import resource
 import sys
 from importlib import import_module, util
 from pathlib import Path
@@ -15,6 +17,9 @@ if __name__ == "__main__":
     spec.loader.exec_module(sys.modules["tagbag"])
     try:
         import_module("tagbag.jobs.job").Job.read(sys.argv[1]).run()
-        Path(sys.argv[1]).with_name("finished").touch()
+        used = resource.getrusage(resource.RUSAGE_SELF)
+        peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        usage = {"cpu_seconds": round(used.ru_utime + used.ru_stime, 2), "peak_mb": round(peak)}
+        Path(sys.argv[1]).with_name("finished").write_text(json.dumps(usage))
     except (sys.modules["tagbag"].TagbagError, OSError) as error:
         sys.exit(f"tagbag: {error}")

@@ -76,7 +76,8 @@ class System:
     ) -> dict[str, str]:
         """Return the codebook of each fold or, under the name "", the one that serves all."""
         settings = {k: v for k, v in self._words(part).items() if k != "share"}
-        modules = [MODULES["learner"][self.solver]]
+        settings["solver"] = (part.words or {})["learner"] or self.solver
+        modules = [MODULES["learner"][settings["solver"]]]
         if corpus:
             inputs = {"frames": self._corpus_frames(corpus, part)}
             return {"": self.store.add("dictionary", settings, inputs, modules=modules)}
@@ -87,7 +88,7 @@ class System:
         }
 
     def _words(self, part: Part) -> dict[str, Any]:
-        settings = {k: v for k, v in (part.words or {}).items() if k != "corpus"}
+        settings = {k: v for k, v in (part.words or {}).items() if k not in ("corpus", "learner")}
         return settings | {"seed": self.variant.seed, "solver": self.solver}
 
     def _plan_features(self, folds: list[str]) -> tuple[list[dict[str, Any]], dict[str, list[str]]]:

@@ -1,19 +1,23 @@
 """The same SVMs from LIBLINEAR, one tag at a time, as the paper trained them."""
 
+import ctypes
+
 import numpy as np
 from liblinear import liblinear, liblinearutil
 from scipy.sparse import csr_matrix
 
 PRIMAL, DUAL = 2, 1
+_LIBC = ctypes.CDLL(None)
 
 
 class Design:
     """The interface of :class:`tagbag.training.svm.Design`.
 
-    The primal solver is the default because the dual one is not repeatable within a process.
+    The default solver is the faster one: dual for many dims, and primal for few.
     """
 
-    def __init__(self, X: np.ndarray, solver: int = PRIMAL, options: str = "") -> None:
+    def __init__(self, X: np.ndarray, solver: int | None = None, options: str = "") -> None:
+        solver = solver or (DUAL if X.shape[1] > 200 else PRIMAL)
         self.X, self.options = np.asarray(X, float), f"-s {solver} -B 1 -q {options}"
 
     def fit(self, Y: np.ndarray, C: float, chosen: np.ndarray | None = None) -> np.ndarray:
@@ -25,6 +29,7 @@ class Design:
         weights = np.zeros((Y.shape[1], X.shape[1] + 1))
         for tag, positive in enumerate(Y.T):
             labels[:] = np.where(positive, 1, -1)
+            _LIBC.srand(0)  # the dual solver shuffles with C's rand()
             model = liblinearutil.train(problem, parameters)
             found = np.ctypeslib.as_array(model.w, (model.nr_feature + 1,))
             sign = model.label[0]  # where all rows are negative, LIBLINEAR calls them positive
