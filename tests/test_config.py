@@ -2,12 +2,12 @@
 
 import pytest
 import yaml
-from workflows import ROOT
 
 from tagbag import TagbagError
 from tagbag.planning.config import read_config
 from tagbag.planning.plan import Plan
 from tagbag.planning.store import Store
+from workflows import ROOT
 
 
 def read(experiment, rest=""):

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
+
 from workflows import tagbag
 
 

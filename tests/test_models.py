@@ -11,11 +11,11 @@ import pytest
 import soundfile
 import soxr
 from sklearn.metrics import roc_auc_score
-from workflows import tagbag as run
 
 import tagbag
 from tagbag.dataset.synthetic import synthesise
 from tagbag.model import tagger
+from workflows import tagbag as run
 
 pytestmark = pytest.mark.xdist_group("models")
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import yaml
+
 from replicas import paper_datasets, serve
 from workflows import ROOT, Project, jobs_in
 

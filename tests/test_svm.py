@@ -25,7 +25,11 @@ def excess_over_liblinear(X, Y, C):
 
     model = MultiTagSVM(C).fit(X, Y)
     ours = objective(X, Y, np.column_stack([model.coef_, model.intercept_]), C)
-    return ours / objective(X, Y, liblinear.Design(X, liblinear.PRIMAL, options="-e 1e-7").fit(Y, C), C) - 1
+    return (
+        ours
+        / objective(X, Y, liblinear.Design(X, liblinear.PRIMAL, options="-e 1e-7").fit(Y, C), C)
+        - 1
+    )
 
 
 def problem(rng, rows, dims, rank):

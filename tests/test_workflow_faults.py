@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+
 from workflows import Project
 
 STAGES = ("inspect", "frame", "dictionary", "encode", "tune", "train", "evaluate", "collect")

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
+
 from workflows import AFTER_TRAINING, Project, tagbag
 
 pytestmark = pytest.mark.xdist_group("reruns")

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-from workflows import SMALL_WORDS, Project
 
 from tagbag import load_model
+from workflows import SMALL_WORDS, Project
 
 FUSION = {f"features.parts.words.{key[9:]}": value for key, value in SMALL_WORDS.items()}
 BAGS = {"bagging": ["intra", "inter"], "K": [2], "q": [0.6]}

@@ -11,7 +11,17 @@ import yaml
 from tagbag.errors import TagbagError, suggestion
 from tagbag.planning.schema import checked, checked_kind
 
-WORD_KEYS = ("atoms", "corpus", "stack", "variance", "penalty", "sample", "passes", "learner", "share",)
+WORD_KEYS = (
+    "atoms",
+    "corpus",
+    "stack",
+    "variance",
+    "penalty",
+    "sample",
+    "passes",
+    "learner",
+    "share",
+)
 MAX_STACKED_DIMS = 10_000  # PCA holds a square matrix of this side
 
 

@@ -1,0 +1,69 @@
+"""Running the product in a process of its own, and what that cost."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryFile
+from time import perf_counter
+from typing import NamedTuple
+
+import yaml
+
+ROOT = Path(__file__).parents[1]
+TAGBAG = Path(sys.executable).with_name("tagbag")
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    peak_mb: float  # of the largest process
+
+
+def measure(*command: object, cwd: Path, **environment: str) -> Cost:
+    cwd.mkdir(parents=True, exist_ok=True)
+    with TemporaryFile("w+") as output:
+        start = perf_counter()
+        process = subprocess.Popen(
+            [*map(str, command)],
+            cwd=cwd,
+            stdout=output,
+            stderr=output,
+            env=os.environ | environment,
+        )
+        _, status, used = os.wait4(process.pid, 0)
+        wall = perf_counter() - start
+        output.seek(0)
+        if status:
+            sys.exit(output.read()[-5000:])
+    return Cost(wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 1e3)
+
+
+def workflow(
+    folder: Path, config: dict, *arguments: str, cores: int = 2, **environment: str
+) -> Cost:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    options = f"--cores={cores}", "--configfile=config.yaml"
+    return measure(TAGBAG, "run", *arguments, *options, cwd=folder, **environment)
+
+
+def stages(folder: Path) -> dict[str, list[dict]]:
+    """Return the CPU seconds and peak memory of each stage's jobs."""
+    found = defaultdict(list)
+    for mark in folder.glob("results/store/*/*/finished"):
+        found[mark.parts[-3]].append(json.loads(mark.read_text()))
+    return found
+
+
+def profile(folder: Path) -> str:
+    seconds = {stage: sum(j["cpu_seconds"] for j in jobs) for stage, jobs in stages(folder).items()}
+    return ", ".join(
+        f"{stage} {seconds[stage]:.0f}" for stage in sorted(seconds, key=seconds.get)[:-7:-1]
+    )
+
+
+def megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
