@@ -49,6 +49,11 @@ def read_tagged(path: str | Path) -> pd.DataFrame:
         )
     rows = pd.DataFrame({"path": map(plain, paths), "tag": map(plain, tags), "value": values})
     tagged = rows.pivot_table("value", "path", "tag", aggfunc="last", sort=False)
-    if tagged.empty or tagged.isna().any(axis=None):
-        raise TagbagError(f"{path} lacks some tags of some files. Make it with `tagbag tag --all`.")
+    if tagged.empty or "" in tagged.index or "" in tagged.columns:
+        raise TagbagError(f"{path} has no rows, or a row with no path or tag. Make it again.")
+    for clip, tag in np.argwhere(tagged.isna()):
+        raise TagbagError(
+            f"{path} has no row for {tagged.index[clip]!r} and {tagged.columns[tag]!r}. "
+            "Make it with `tagbag tag --all`."
+        )
     return tagged

@@ -1,0 +1,44 @@
+"""The files that repeat a fact stay in step."""
+
+import re
+import tomllib
+
+import configuration
+import pytest
+import yaml
+from workflows import ROOT
+
+from tagbag.kinds import MODULES
+from tagbag.planning.schema import schema
+
+LOCKED = dict(re.findall(r"^([\w-]+)==(.+)$", (ROOT / "requirements.lock").read_text(), re.M))
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("envs/*.yaml")), ids=lambda path: path.name)
+def test_an_environment_has_the_locked_versions(path):
+    environment = yaml.safe_load(path.read_text())
+    pins = dict(pin.split("==") for pin in environment["dependencies"][-1]["pip"])
+    assert pins == {name: LOCKED[name] for name in pins}
+    assert environment["channels"] == ["conda-forge"]
+
+
+def test_every_dependency_is_locked():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    groups = [project["dependencies"], *project["optional-dependencies"].values()]
+    assert {re.split("[<>=]", line)[0].lower() for group in groups for line in group} <= set(LOCKED)
+
+
+def test_the_configuration_page_is_the_schemas():
+    assert configuration.PAGE.read_text() == configuration.page(), "run docs/configuration.py"
+
+
+def test_the_schema_and_the_code_know_the_same_kinds():
+    kinds = {f"features.{kind}" for kind in MODULES["extractor"] if kind != "precomputed"}
+    kinds |= {"features.combined", *(f"classifier.{kind}" for kind in MODULES["classifier"])}
+    assert kinds == {name for name in schema()["$defs"] if "." in name}
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), configuration.PAGE):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)
