@@ -1,6 +1,7 @@
 """The ``tagbag`` command. Each subcommand imports what it needs when it runs."""
 
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -36,6 +37,7 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print it."
 def main() -> None:
     # File names and tags are printed as they are, whatever the locale.
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+    warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # as under `| head`
     try:
         app()
     except (TagbagError, OSError) as error:

@@ -4,13 +4,17 @@ Rules call this script by its path, so that an environment needs only the librar
 runs the code that was hashed.
 """
 
+import gc
 import json
+import os
 import resource
 import sys
 from importlib import import_module, util
 from pathlib import Path
 
 if __name__ == "__main__":
+    # Short jobs would spend much of their time collecting and tearing down the libraries' objects.
+    gc.set_threshold(50_000)
     spec = util.spec_from_file_location("tagbag", Path(__file__).parents[1] / "__init__.py")
     assert spec and spec.loader
     sys.modules["tagbag"] = util.module_from_spec(spec)
@@ -23,3 +27,5 @@ if __name__ == "__main__":
         Path(sys.argv[1]).with_name("finished").write_text(json.dumps(usage))
     except (sys.modules["tagbag"].TagbagError, OSError) as error:
         sys.exit(f"tagbag: {error}")
+    sys.stdout.flush()
+    os._exit(0)

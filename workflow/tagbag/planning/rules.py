@@ -107,6 +107,15 @@ class Rules:
 
         return file
 
+    def memory(self, stage: str, least: int, per_shard: int) -> Callable[[Wildcards], int]:
+        """Return the function that gives the megabytes of a job that holds a whole data set."""
+
+        def megabytes(wildcards: Wildcards) -> int:
+            parts = self._read(self.job(stage)(wildcards)).settings["parts"]
+            return least + per_shard * sum(len(part["files"]) for part in parts)
+
+        return megabytes
+
     def targets(self, _: Wildcards) -> list[str]:
         with self._planning():
             jobs = self.plan.everything()
