@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
 import soundfile
 import yaml
 
@@ -36,13 +37,16 @@ def recipes(data: Path) -> Iterator[dict]:
     duration = seconds_of(*(data / "4q/audios").iterdir())
     datasets = {"4q-half": {"path": str(data / "4q")}}
     listed = yaml.safe_load((ROOT / "config/examples/4q-recipes.yaml").read_text())["experiments"]
-    for experiment in listed:
+    larger = {"features.model": "openai/whisper-base", "features.layers": [3]}
+    for experiment in [*listed, listed[-1] | {"name": "embeddings, whisper-base", "set": larger}]:
+        what, experiment["name"] = experiment["name"], "e"
         with TemporaryDirectory() as scratch:
             cost = workflow(Path(scratch), {"datasets": datasets, "experiments": [experiment]})
-            check = f"{cost.cpu:.0f} CPU seconds: {profile(Path(scratch))}"
-        yield row(
-            f"`recipe: {experiment['recipe']}`, audio to report, two cores", duration, cost, check
-        )
+            auc = (
+                pd.read_csv(f"{scratch}/results/scores.csv").query("metric == 'rauc'").value.mean()
+            )
+            check = f"AUC {auc:.3f}; {cost.cpu:.0f} CPU seconds: {profile(Path(scratch))}"
+        yield row(what, duration, cost, check)
 
 
 def long_file(files: list[Path], path: Path, seconds: float) -> Path:

@@ -31,6 +31,12 @@ def test_what_was_plainly_meant_is_understood():
     assert [variant.sweep["classifier.C"] for variant in swept.variants] == ["auto", 0.001]
 
 
+def test_text_from_the_command_line_is_read_as_yaml_would_be():
+    config = read("dataset: demo, set: {classifier.stacking: 'False', features.bands: 'null'}")
+    settings = config.experiments["e"].unswept.recipe.settings
+    assert (settings["classifier"]["stacking"], settings["features"]["bands"]) == (False, None)
+
+
 def test_another_kind_starts_from_its_own_defaults():
     config = read(
         "dataset: demo, recipe: fusion, set: {features.kind: mirex, classifier.kind: svm}"

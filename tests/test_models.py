@@ -136,7 +136,9 @@ def test_a_failed_training_harms_no_file(trained, music, tmp_path):
     shutil.copy(trained[0], tmp_path / "my.tagbag")
     for clip in sorted((tmp_path / "audio").iterdir())[:9]:
         clip.write_bytes(b"")
-    for output, message in (("my.tagbag", "9 x empty file"), ("tags.csv", "is not a model")):
+    shutil.make_archive(tmp_path / "songs", "zip", tmp_path / "audio")
+    others = [(name, "is not a model") for name in ("tags.csv", "songs.zip")]
+    for output, message in (("my.tagbag", "9 x empty file"), *others):
         before = (tmp_path / output).read_bytes()
         finished = run("train", "audio", "tags.csv", "-o", output, cwd=tmp_path)
         assert finished.returncode == 1

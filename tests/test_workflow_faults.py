@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from tagbag.atomic import write_text
+from tagbag.planning.store import Store
 from workflows import Project
 
 STAGES = ("inspect", "frame", "dictionary", "encode", "tune", "train", "evaluate", "collect")
@@ -45,9 +47,15 @@ def test_kills_and_a_full_disk_cost_only_the_unfinished_work(tmp_path, music):
     assert not list(project.results.rglob(".partial-*"))
 
 
-def test_a_second_run_in_the_same_folder_is_refused(tmp_path, music):
-    from tagbag.planning.store import Store
+def test_a_device_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    write_text(pipe, "scores")
+    assert os.read(reader, 9) == b"scores"
+    os.close(reader)
 
+
+def test_a_second_run_in_the_same_folder_is_refused(tmp_path, music):
     project = Project(tmp_path, music)
     project.run("-n")
     store = Store(project.results / "store")

@@ -1,4 +1,7 @@
-# What each part of the systems is worth on the 4Q half. See 4q.yaml for using your own copy.
+# What each part of the systems is worth on the 4Q half.
+datasets:
+  4q-half:
+    path: ../shared/data/4q # your copy; leave it out to download one
 experiments:
   - name: stacking
     dataset: 4q-half

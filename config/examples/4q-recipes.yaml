@@ -1,4 +1,7 @@
-# All five recipes on the 4Q half; `embeddings` needs its extra. See 4q.yaml for using your own copy.
+# All five recipes on the 4Q half; `embeddings` needs its extra.
+datasets:
+  4q-half:
+    path: ../shared/data/4q # your copy; leave it out to download one
 experiments:
   - {name: audio-words, dataset: 4q-half, recipe: audio-words}
   - {name: echonest, dataset: 4q-half, recipe: echonest}

@@ -1,6 +1,7 @@
 # Paper A's sweep on the half of the 4Q data set that the figures in docs/results.md use.
-# It is downloaded, unless you name the folder that holds your copy:
-#   snakemake --cores 2 --configfile config/examples/4q.yaml --config 'datasets={4q-half: {path: FOLDER}}'
+datasets:
+  4q-half:
+    path: ../shared/data/4q # your copy; leave it out to download one
 experiments:
   - name: 4q
     dataset: 4q-half

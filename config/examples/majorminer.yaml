@@ -1,4 +1,7 @@
 # The public MajorMiner crawl has a feature vector per clip, so only inter-song bagging applies.
+datasets:
+  majorminer-sordo:
+    path: ../shared/data/majorminer # your copy; leave it out to download one
 experiments:
   - name: baseline
     dataset: majorminer-sordo

@@ -13,6 +13,9 @@ from typing import Any
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, and move it over ``path`` on success."""
     path = Path(path)
+    if path.is_char_device() or path.is_fifo():  # /dev/null must be written to, never replaced
+        yield path
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
     try:

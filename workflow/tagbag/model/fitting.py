@@ -9,7 +9,6 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import is_zipfile
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from tagbag.evaluation.bootstrap import Interval
 from tagbag.evaluation.cell import load_cell
 from tagbag.evaluation.metrics import defined_mean
 from tagbag.jobs.job import Job
+from tagbag.model.file import read_model
 from tagbag.parallel import in_parallel
 from tagbag.planning.config import read_config
 from tagbag.planning.sources import Sources
@@ -73,8 +73,11 @@ def run_jobs(jobs: list[Job], cores: int | None, progress: Progress | None) -> N
 
 def _check_output(output: Path) -> None:
     """Find out before the long work that the model can be written, and over no other file."""
-    if output.exists() and not (output.suffix == ".tagbag" or is_zipfile(output)):
-        raise TagbagError(f"{output} exists and is not a model. Choose another name.")
+    try:
+        if output.exists() and output.suffix != ".tagbag":
+            read_model(output)
+    except TagbagError:
+        raise TagbagError(f"{output} exists and is not a model. Choose another name.") from None
     output.parent.mkdir(parents=True, exist_ok=True)
     if output.is_dir() or not os.access(output.parent, os.W_OK):
         raise TagbagError(f"Cannot write {output}. Choose another place.")

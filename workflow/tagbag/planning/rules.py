@@ -127,4 +127,5 @@ class Rules:
         remove_leftovers(self.store.root.parent)
 
     def finish(self) -> None:
-        print(*self.plan.notices(), sep="\n", file=sys.stderr)
+        for notice in self.plan.notices():
+            print(notice, file=sys.stderr)

@@ -58,6 +58,11 @@ def _tidy(value: Any, node: dict[str, Any]) -> Any:
         return [] if value is None else [_tidy(value, node.get("items", {}))]
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return value
+    # `--config` gives every value as text.
+    constants = {"boolean": {"true": True, "false": False}, "null": {"null": None}}
+    for kind in constants.keys() & allowed:
+        if str(value).lower() in constants[kind]:
+            return constants[kind][str(value).lower()]
     if allowed == ["string"]:
         return str(value)
     if "string" not in allowed and {"number", "integer"} & set(allowed):

@@ -62,6 +62,10 @@ class Sources:
 
     def _first_unspent_attempt(self, name: str) -> str:
         entry = self.config.dataset(name)
+        if "path" in entry and not Path(entry["path"]).expanduser().exists():
+            raise TagbagError(
+                f"{entry['path']} does not exist. Correct datasets.{name}.path, or remove it."
+            )
         if name == DEMO:
             stage, modules = "synthesise", []
             settings = {"clips": entry.get("clips", 120), "seed": 0}
