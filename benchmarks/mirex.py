@@ -1,7 +1,8 @@
 """Time the MIREX 2009 system's AdaBoost and features beside scikit-learn and librosa."""
 
+from functools import partial
 from pathlib import Path
-from time import perf_counter
+from typing import Any
 
 import librosa
 import numpy as np
@@ -10,6 +11,7 @@ import soundfile
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import roc_auc_score
 
+from runs import timed
 from tagbag.features.mirex import cepstrum, dynamics, extract, timbre
 from tagbag.features.mirex.frames import RATE, SHORT
 from tagbag.features.mirex.pitch import pitch
@@ -22,18 +24,7 @@ BOOSTING = ((913, 8), (174, 30))
 CLIPS = 20
 
 
-def timed(function, *arguments):
-    start = perf_counter()
-    result = function(*arguments)
-    return perf_counter() - start, result
-
-
-def fastest(function, *arguments):
-    """Return the best of three runs, of which the first also warms up."""
-    return min((timed(function, *arguments) for _ in range(3)), key=lambda run: run[0])
-
-
-def majorminer(data: Path):
+def majorminer(data: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return z-scores and labels, and a mask of two thirds of the clips for training."""
     table = pd.read_csv(data / "majorminer" / "features.csv.gz", index_col="clip")
     rows = pd.read_csv(data / "majorminer" / "majorminer.tsv", sep="\t", header=None, quoting=3)
@@ -45,11 +36,11 @@ def majorminer(data: Path):
     return X, labels.to_numpy(), train
 
 
-def our_boosting(X, Y, test, rounds):
+def our_boosting(X: np.ndarray, Y: np.ndarray, test: np.ndarray, rounds: int) -> np.ndarray:
     return staged_scores(boost(X, Y, rounds), test, [rounds])[0]
 
 
-def their_boosting(X, Y, test, rounds):
+def their_boosting(X: np.ndarray, Y: np.ndarray, test: np.ndarray, rounds: int) -> np.ndarray:
     models = (AdaBoostClassifier(n_estimators=rounds, random_state=0).fit(X, y) for y in Y.T)
     return np.transpose([model.decision_function(test) for model in models])
 
@@ -61,8 +52,9 @@ def adaboost(data: Path) -> list[dict]:
         X = everything[:, np.linspace(0, everything.shape[1] - 1, dims).astype(int)]
         task = X[train], Y[train], X[~train], rounds
         their_boosting(X[train], Y[train, :1], X[~train], 1)
-        theirs, expected = timed(their_boosting, *task)
-        ours, found = fastest(our_boosting, *task)
+        our_boosting(*task)
+        theirs, expected = timed(partial(their_boosting, *task))
+        ours, found = timed(partial(our_boosting, *task))
         auc = [roc_auc_score(Y[~train], scores) for scores in (found, expected)]
         results.append(
             {
@@ -76,7 +68,7 @@ def adaboost(data: Path) -> list[dict]:
     return results
 
 
-def our_shared_features(signal):
+def our_shared_features(signal: np.ndarray) -> float:
     """Return the mean centroid, having computed all that librosa also offers."""
     recording = Recording.from_array(signal, RATE)
     shapes, cepstra = [], []
@@ -91,10 +83,10 @@ def our_shared_features(signal):
     return np.nanmean(np.vstack(shapes)[:, 0])
 
 
-def their_shared_features(signal):
+def their_shared_features(signal: np.ndarray) -> float:
     """The same with librosa, on the same frames, and with each spectrum computed once."""
 
-    def magnitudes(framing):
+    def magnitudes(framing: Any) -> np.ndarray:
         sizes = {"n_fft": framing.points, "win_length": framing.size, "hop_length": framing.hop}
         return np.abs(librosa.stft(signal, window="hamming", center=False, **sizes))
 
@@ -120,15 +112,16 @@ def features(data: Path) -> list[dict]:
     paths = (data / "4q" / "audios" / f"{clip}.mp3" for clip in clips)
     signals = [soundfile.read(p, dtype="float32", always_2d=True)[0].mean(axis=1) for p in paths]
 
-    def whole_set(segmentation):
+    def whole_set(segmentation: bool) -> np.ndarray:
         settings = {"segmentation": segmentation}
         return np.vstack(
             [b for x in signals for b in extract(Recording.from_array(x, RATE), settings)]
         )
 
     results = []
+    whole_set(True)
     for segmentation in (False, True):
-        ours, rows = fastest(whole_set, segmentation)
+        ours, rows = timed(partial(whole_set, segmentation), 5)
         results.append(
             {
                 "what": f"All MIREX features, {'with' if segmentation else 'no'} segmentation",
@@ -138,8 +131,9 @@ def features(data: Path) -> list[dict]:
                 "check": f"{len(rows)} rows, {np.isfinite(rows).mean():.1%} of values defined",
             }
         )
-    theirs, expected = fastest(lambda: np.array([their_shared_features(x) for x in signals]))
-    ours, found = fastest(lambda: np.array([our_shared_features(x) for x in signals]))
+    their_shared_features(signals[0])
+    theirs, expected = timed(lambda: np.array([their_shared_features(x) for x in signals]), 5)
+    ours, found = timed(lambda: np.array([our_shared_features(x) for x in signals]), 5)
     gap = np.median(np.abs(found / expected - 1))
     results.append(
         {

@@ -19,7 +19,7 @@ RANKED = {
 }
 
 
-def excerpt(data: Path, clip: str):
+def excerpt(data: Path, clip: str) -> np.ndarray:
     """Return the ten seconds that MIRtoolbox was given, and their rate."""
     signal, rate = soundfile.read(data / "4q" / "audios" / f"{clip}.mp3", always_2d=True)
     return signal.mean(axis=1)[110250:330750], rate

@@ -2,7 +2,7 @@
 
     python benchmarks/run.py DATA [TABLE ...]
 
-DATA holds 4q/, majorminer/ and msd/. Run nothing else meanwhile.
+DATA holds 4q/, majorminer/, mirtoolbox/ and msd/. Run nothing else meanwhile.
 """
 
 import os

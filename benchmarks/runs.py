@@ -1,14 +1,15 @@
-"""Running the product in a process of its own, and what that cost."""
+"""Timing a call, or the product in a process of its own."""
 
 import json
 import os
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryFile
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -20,6 +21,16 @@ class Cost(NamedTuple):
     wall: float
     cpu: float
     peak_mb: float  # of the largest process
+
+
+def timed(call: Callable[[], Any], seconds: float = 2) -> tuple[float, Any]:
+    """Return the best time of as many runs as fit in ``seconds``, and the result."""
+    times: list[float] = []
+    while sum(times) < seconds:
+        start = perf_counter()
+        result = call()
+        times.append(perf_counter() - start)
+    return min(times), result
 
 
 def measure(*command: object, cwd: Path, **environment: str) -> Cost:

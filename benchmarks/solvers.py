@@ -1,15 +1,15 @@
 """The lasso, dictionary learning and the SVM, beside SPAMS and LIBLINEAR."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 import spams
 
 import music
+from runs import timed
 from tagbag import MultiTagSVM, sparse_encode
 from tagbag.dictionary import online, reference
 from tagbag.training import liblinear
@@ -25,16 +25,6 @@ LASSO = [
     (1024, 126, 0.3),
     (512, 60, 0.3),
 ]
-
-
-def timed(call: Callable[[], Any], seconds: float = 2) -> tuple[float, Any]:
-    """Return the best time of as many runs as fit in ``seconds``, and the result."""
-    times: list[float] = []
-    while sum(times) < seconds:
-        start = perf_counter()
-        result = call()
-        times.append(perf_counter() - start)
-    return min(times), result
 
 
 def lasso_objective(X: np.ndarray, atoms: np.ndarray, codes: Any, penalty: float) -> np.ndarray:

@@ -13,8 +13,7 @@ import soundfile
 import yaml
 
 import music
-from runs import ROOT, megabytes, profile, workflow
-from solvers import timed
+from runs import ROOT, megabytes, profile, timed, workflow
 from tagbag.dictionary.codebook import learn_codebook
 from tagbag.encoding.words import WordCoder
 from tagbag.features.extraction import extract, open_recording

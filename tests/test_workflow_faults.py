@@ -10,7 +10,7 @@ import pytest
 
 from tagbag.atomic import write_text
 from tagbag.planning.store import Store
-from workflows import Project
+from workflows import Project, tagbag
 
 STAGES = ("inspect", "frame", "dictionary", "encode", "tune", "train", "evaluate", "collect")
 BAGS = {"bagging": ["intra"], "K": [2], "q": [0.6]}
@@ -83,6 +83,14 @@ def test_a_mistake_is_a_line_or_two_before_any_job(tmp_path, music, experiment, 
     assert status != 0
     assert message in output
     assert len(output.splitlines()) <= 3, output
+
+
+def test_a_key_given_twice_is_refused(tmp_path):
+    text = "experiments:\n- name: a\n  dataset: demo\n  bagging: [intra]\n  bagging: [inter]\n"
+    (tmp_path / "my.yaml").write_text(text)
+    finished = tagbag("run", "--configfile", "my.yaml", "--directory", "elsewhere", cwd=tmp_path)
+    assert finished.returncode == 1
+    assert "line 5: 'bagging' is given twice" in finished.stderr
 
 
 def test_more_than_a_tenth_unusable_stops_the_run(tmp_path, music):

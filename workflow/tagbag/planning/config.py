@@ -3,7 +3,10 @@
 import itertools
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+import yaml
 
 from tagbag.download.sources import SOURCES
 from tagbag.errors import TagbagError, suggestion
@@ -128,6 +131,27 @@ def _experiment(config: dict[str, Any], settings: dict[str, Any], typed: set[str
         if (variant := _variant(config, settings, sweep, precomputed)) not in variants:
             variants.append(variant)
     return Experiment(settings, variants, _variant(config, settings, {}, precomputed))
+
+
+def refuse_repeated_keys(path: Path) -> None:
+    """YAML readers keep only the last of two equal keys, which would drop settings unseen."""
+    try:
+        nodes = [yaml.compose(path.read_bytes())]
+    except (OSError, yaml.YAMLError):  # Snakemake has read it by other means
+        return
+    for node in nodes:
+        if isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if key.value in seen:
+                    line = key.start_mark.line + 1
+                    raise TagbagError(
+                        f"{path}, line {line}: {key.value!r} is given twice. Merge them."
+                    )
+                seen.add(key.value)
+                nodes.append(value)
+        elif isinstance(node, yaml.SequenceNode):
+            nodes += node.value
 
 
 def read_config(raw: dict[str, Any]) -> Config:

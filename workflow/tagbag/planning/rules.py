@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from tagbag.atomic import remove_leftovers
 from tagbag.errors import TagbagError
 from tagbag.jobs.job import Job
 from tagbag.locations import PACKAGE, ROOT
-from tagbag.planning.config import read_config
+from tagbag.planning.config import read_config, refuse_repeated_keys
 from tagbag.planning.plan import Plan
 from tagbag.planning.published import PUBLISHED
 from tagbag.planning.sources import Pending, Unavailable
@@ -39,7 +40,13 @@ class Rules:
     published = PUBLISHED
 
     def __init__(
-        self, config: dict[str, Any], checkpoints: Any, *, in_conda: bool, main_process: bool
+        self,
+        config: dict[str, Any],
+        checkpoints: Any,
+        *,
+        files: list[str | Path],
+        in_conda: bool,
+        main_process: bool,
     ) -> None:
         self.checkpoints, self.store = checkpoints, Store(STORE)
         self._read = cache(Job.read)
@@ -49,6 +56,8 @@ class Rules:
         os.environ["TAGBAG_JOB"] = str(PACKAGE / "jobs" / "__main__.py")
         if main_process:
             with self._planning():
+                for file in files:
+                    refuse_repeated_keys(Path(file))
                 self.plan = Plan(read_config(config), self.store)
                 self.plan.check()
 
