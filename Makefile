@@ -10,7 +10,7 @@ demo: .venv/.core
 	@echo "See results/report.html, results/figures/figure2.pdf and results/tables/table2.md."
 
 test: .venv/.test
-	$(BIN)/pytest --numprocesses auto --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadgroup
 
 lint: .venv/.test
 	$(BIN)/ruff check .

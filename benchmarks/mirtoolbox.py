@@ -7,6 +7,7 @@ import argparse
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import soundfile
 
@@ -19,7 +20,7 @@ RANKED = {
 }
 
 
-def excerpt(data: Path, clip: str) -> np.ndarray:
+def excerpt(data: Path, clip: str) -> tuple[np.ndarray, int]:
     """Return the ten seconds that MIRtoolbox was given, and their rate."""
     signal, rate = soundfile.read(data / "4q" / "audios" / f"{clip}.mp3", always_2d=True)
     return signal.mean(axis=1)[110250:330750], rate

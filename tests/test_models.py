@@ -27,9 +27,11 @@ STORED = Path(__file__).with_name("stored")
 def trained(tmp_path_factory, music):
     path = tmp_path_factory.mktemp("model") / "my.tagbag"
     options = [f"--set={key}={value}" for key, value in SMALL.items()]
-    finished = run(
-        "train", music / "audio", music / "tags.csv", "-o", path, "--min-clips=11", *options
-    )
+    table = pd.read_csv(music / "tags.csv")
+    table.loc[table.artist == table.artist[0], "tags"] += "; one artist's"
+    table.loc[0, "tags"] += "; one clip's"
+    table.to_csv(tags := path.with_name("tags.csv"), index=False)
+    finished = run("train", music / "audio", tags, "-o", path, "--min-clips=2", *options)
     assert finished.returncode == 0, finished.stderr
     return path, finished.stdout
 
@@ -41,15 +43,15 @@ def model(trained):
 
 def test_train_prints_its_score_and_what_it_cannot_learn(trained):
     assert "AUC per tag       0." in trained[1]
-    assert "Tags it cannot learn" in trained[1]
-    assert "tags left out, on fewer than 11 clips" in trained[1]
+    assert "one artist's (0.50)" in " ".join(trained[1].partition("cannot learn")[2].split())
+    assert "on fewer than 2 clips: one clip's" in trained[1]
 
 
 def test_the_model_tags_unseen_music(model, tmp_path):
     synthesise(tmp_path, clips=36, seed=2)
     tagged = model.tag(tmp_path / "audio")
     truth = pd.read_csv(tmp_path / "tags.csv").sort_values("clip").tags.str.get_dummies("; ")
-    assert roc_auc_score(truth[model.tags], tagged) > 0.65
+    assert roc_auc_score(truth, tagged[truth.columns]) > 0.65
     assert len({tuple(model.top(row, 3)) for row in tagged.to_numpy()}) > 10
 
 
@@ -65,6 +67,7 @@ def test_format_level_and_padding_change_little(model, music, tmp_path):
     soundfile.write(tmp_path / "quiet.wav", signal / 30, rate, "FLOAT")
     soundfile.write(tmp_path / "padded.flac", np.pad(signal, 5 * rate + 77), rate)
     wide = soxr.resample(signal, rate, 44100)
+    soundfile.write(tmp_path / "narrow.wav", soxr.resample(signal, rate, 16000), 16000)
     soundfile.write(tmp_path / "lossy.mp3", wide, 44100)
     soundfile.write(tmp_path / "opposite.aiff", np.column_stack([wide, -wide]), 44100)
     differences = np.abs(model.tag(tmp_path).to_numpy() - model.tag(original).to_numpy())

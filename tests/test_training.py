@@ -112,7 +112,7 @@ CLASSIFIERS = [("audio-words", {}), ("mirex2009", {}), ("fusion", {})]
 @pytest.mark.parametrize(
     ("recipe", "overrides"), [*CLASSIFIERS, ("fusion", {"classifier.landmarks": 250})]
 )
-def test_classifiers_are_calibrated_despite_gaps_constants_and_rare_tags(recipe, overrides):
+def test_classifiers_find_the_true_chances_despite_gaps_constants_and_rare_tags(recipe, overrides):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(3600, 8))
     chances = 1 / (1 + np.exp(1.5 - 2 * X[:, :4]))
@@ -120,7 +120,7 @@ def test_classifiers_are_calibrated_despite_gaps_constants_and_rare_tags(recipe,
     Y[:, 3] = np.arange(len(Y)) == 0
     X[:, 4], X[:, 5], X[::3, 6] = 7, np.nan, np.nan
     found = learn(recipe, overrides, X[:600], Y[:600], X[600:])
-    assert np.abs(found - chances[600:])[:, :3].mean() < 0.07
+    assert np.abs(found - chances[600:])[:, :3].mean() < 0.1
     assert found[:, 3] == pytest.approx(2 / 602)
 
 

@@ -41,4 +41,5 @@ experiments:
     recipe: fusion
     set:
       features.parts.long:
-        {kind: audio-words, bands: 96, floor: 1.0e-4, stack: 16, atoms: 512, penalty: 2, normalise: true}
+        {kind: audio-words, bands: 96, top: 7200, floor: 1.0e-4, normalise: true,
+         stack: 16, atoms: 512, penalty: 2}

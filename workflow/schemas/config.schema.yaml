@@ -194,6 +194,11 @@ $defs:
         {description: Samples a frame; frames overlap by half., type: integer, minimum: 64, maximum: 8192, default: 1024}
       bands:
         {description: Mel bands; null keeps every bin., type: [integer, "null"], minimum: 4, maximum: 512, default: null}
+      top:
+        description: The highest mel band's upper edge in Hz; null for half the rate.
+        type: [number, "null"]
+        minimum: 1000
+        default: null
       floor:
         {description: Added to the power before the log., type: number, minimum: 1.0e-30, default: 1.0e-8}
       normalise: {$ref: "#/$defs/normalise"}

@@ -20,6 +20,6 @@ def extract(recording: Recording, settings: dict[str, Any]) -> Iterator[np.ndarr
     size, bands = settings["window"], settings["bands"]
     for power in power_blocks(recording, size, size // 2):
         if bands:
-            power = power @ mel_filters(recording.rate, size, bands)
+            power = power @ mel_filters(recording.rate, size, bands, settings["top"])
         power += np.float32(settings["floor"])
         yield np.rint(STEPS * np.log(power, out=power), out=power).astype(np.int16)

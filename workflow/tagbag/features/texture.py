@@ -22,6 +22,7 @@ WINDOW_HOP = SHORT_HOP * SHORT_FRAMES // 2  # samples; 1.5 s
 WINDOW = (SHORT_FRAMES - 1) * SHORT_HOP + SHORT
 WINDOWS_PER_BLOCK = 32
 BANDS = 64
+TOP = 7200  # Hz; what 16 kHz files and low bit rates keep too
 FLOOR = 1e-4  # 46 dB under a normalised clip's mean bin, and over what lossy codecs remove
 
 
@@ -126,7 +127,7 @@ def extract(recording: Recording, settings: dict[str, Any]) -> Iterator[np.ndarr
     for start in range(0, recording.length - WINDOW + 1, WINDOWS_PER_BLOCK * WINDOW_HOP):
         count = min((recording.length - start - WINDOW) // WINDOW_HOP + 1, WINDOWS_PER_BLOCK)
         block = recording.excerpt(start, start + (count - 1) * WINDOW_HOP + WINDOW)
-        filters = mel_filters(RATE, SHORT, BANDS)
+        filters = mel_filters(RATE, SHORT, BANDS, TOP)
         mel = np.log(
             np.vstack([p @ filters for p in power_blocks(block, SHORT, SHORT_HOP)]) + FLOOR
         )

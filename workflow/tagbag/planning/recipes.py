@@ -94,6 +94,8 @@ def _part(features: dict[str, Any], pooling: str | None) -> Part:
         extractor |= {"kind": "plugin", "function": features["kind"]}
     if features["kind"] == "audio-words":
         words = {key: extractor.pop(key) for key in WORD_KEYS}
+        if features["top"] and not features["bands"]:
+            raise TagbagError("`top` has no effect without `bands`. Remove it.")
         dims = words["stack"] * (features["bands"] or features["window"] // 2 + 1)
         if dims > MAX_STACKED_DIMS:
             raise TagbagError(

@@ -20,6 +20,7 @@ fusion:
       words:
         kind: audio-words
         bands: 96
+        top: 7200
         floor: 1.0e-4
         variance: 0.97
         atoms: 512

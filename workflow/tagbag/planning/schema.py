@@ -59,7 +59,7 @@ def _tidy(value: Any, node: dict[str, Any]) -> Any:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return value
     # `--config` gives every value as text.
-    constants = {"boolean": {"true": True, "false": False}, "null": {"null": None}}
+    constants: dict[str, dict] = {"boolean": {"true": True, "false": False}, "null": {"null": None}}
     for kind in constants.keys() & allowed:
         if str(value).lower() in constants[kind]:
             return constants[kind][str(value).lower()]
