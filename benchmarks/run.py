@@ -6,7 +6,6 @@ DATA holds 4q/, majorminer/, mirtoolbox/ and msd/. Run nothing else meanwhile.
 """
 
 import os
-import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +13,8 @@ from pathlib import Path
 TABLES = {
     "solvers": ("solvers.lasso", "solvers.dictionary", "solvers.svm"),
     "mirex": ("mirex.adaboost", "mirex.features"),
-    "sweep": ("sweep.whole", "sweep.words"),
+    "sweep": ("sweep.whole",),
+    "words": ("sweep.words",),
     "reference": ("sweep.reference",),
     "recipes": ("commands.recipes",),
     "commands": ("commands.commands",),
@@ -36,6 +36,11 @@ def line(row: dict) -> str:
     return f"| {' | '.join(cells)} | {row.get('check', '')} |\n"
 
 
+def write(table: str, text: str) -> None:
+    before, mark, rest = PAGE.read_text().partition(f"<!-- {table} -->\n")
+    PAGE.write_text(before + mark + text + rest[rest.index("<!-- end") :])
+
+
 def main(data: str, *tables: str) -> None:
     # Both sides get one thread, and the BLAS kernel that suits this processor.
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -47,10 +52,7 @@ def main(data: str, *tables: str) -> None:
             for row in getattr(import_module(module), name)(Path(data).resolve()):
                 print(line(row), end="", flush=True)
                 text += line(row)
-        before, _, after = re.split(
-            f"(?s)(?<=<!-- {table} -->\n)(.*?)(?=<!-- end)", PAGE.read_text()
-        )
-        PAGE.write_text(before + text + after)
+        write(table, text)
 
 
 if __name__ == "__main__":

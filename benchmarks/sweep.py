@@ -19,7 +19,7 @@ from tagbag.encoding.words import WordCoder
 from tagbag.features.extraction import extract, open_recording
 from tagbag.jobs.job import Job
 
-REFERENCE_Q = [0.2, 0.4, 0.6, 0.8, 1.0]  # the rows of Table 2
+REFERENCE_Q = [0.2, 0.6, 1.0]
 
 
 def config(data: Path, **changes: object) -> dict:
