@@ -13,7 +13,7 @@ rule dictionary:
         plan.environment("dictionary")
     threads: 1
     resources:
-        mem_mb=1500,
+        mem_mb=1000,
     params:
         job=plan.job("dictionary"),
     shell:

@@ -10,7 +10,7 @@ rule frame:
         plan.environment("frame")
     threads: 1
     resources:
-        mem_mb=1500,
+        mem_mb=1000,
     params:
         job=plan.job("frame"),
     shell:
