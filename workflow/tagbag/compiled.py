@@ -8,12 +8,17 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import binding
+from numba.extending import register_jitable
 from platformdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, which lets loops vectorise; NaN and infinity keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 @cache
@@ -29,6 +34,11 @@ def cache_folder() -> str:
     return str(Path(root, hashlib.sha256(processor.encode()).hexdigest()[:12]))
 
 
+def inner(function: Function) -> Function:
+    """Mark a function that only kernels call. It compiles sooner, with no entry from Python."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
 def kernel(function: Function) -> Function:
     """Compile ``function`` on first use and keep the result on disk.
 
@@ -38,7 +48,6 @@ def kernel(function: Function) -> Function:
     folder, users_folder = cache_folder(), settings["CACHE_DIR"]
     settings["CACHE_DIR"] = folder
     try:
-        compile_ = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
-        return cast(Function, compile_(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
         settings["CACHE_DIR"] = users_folder

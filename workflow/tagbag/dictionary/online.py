@@ -30,17 +30,21 @@ def _add_products(
 
 @kernel
 def _update_block(atoms: np.ndarray, residuals: np.ndarray, products: np.ndarray) -> None:
-    """Update a block of atoms in turn, keeping its ``residuals = B - AD`` current."""
+    """Update a block of atoms in turn, using up its ``residuals = B - AD``."""
     for j in range(len(atoms)):
         if products[j, j] > 1e-10:
-            atom = atoms[j] + residuals[j] / products[j, j]
-            atom /= max(np.sqrt(np.sum(atom * atom)), np.float32(1))
-            change = atom - atoms[j]
-            atoms[j] = atom
+            atom, change, energy = atoms[j], residuals[j], np.float32(0)
+            for dim in range(len(atom)):
+                change[dim] /= products[j, j]
+                energy += (atom[dim] + change[dim]) * (atom[dim] + change[dim])
+            norm = max(np.sqrt(energy), np.float32(1))
+            for dim in range(len(atom)):
+                moved = (atom[dim] + change[dim]) / norm
+                atom[dim], change[dim] = moved, moved - atom[dim]
             for later in range(j + 1, len(atoms)):
-                product = products[later, j]
+                product, residual = products[later, j], residuals[later]
                 for dim in range(len(change)):
-                    residuals[later, dim] -= product * change[dim]
+                    residual[dim] -= product * change[dim]
 
 
 def learn_dictionary(

@@ -11,13 +11,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagbag.compiled import kernel
-from tagbag.encoding.lanes import WIDTH, count_bits, exceeding, load, minus_scaled, store
+from tagbag.compiled import inner, kernel
+from tagbag.encoding.lanes import (
+    WIDTH,
+    count_bits,
+    exceeding,
+    keeping,
+    load,
+    minus_scaled,
+    scaled,
+    store,
+)
 
 NEW_PER_ROUND = 16
 MAX_ROUNDS = 300
 MAX_SWEEPS = 16
-RELAXATION = 1.3
 
 
 class WorkingSet(NamedTuple):
@@ -28,11 +36,13 @@ class WorkingSet(NamedTuple):
     correlations: np.ndarray
     inverse_norms: np.ndarray  # 1 / G_jj
     gram: np.ndarray  # between slots
-    factor: np.ndarray  # scratch: a Cholesky factor
+    factor: np.ndarray  # scratch: a Cholesky factor, without its diagonal
+    reciprocals: np.ndarray  # scratch: of that diagonal
+    moves: np.ndarray  # scratch: Newton's step
     listed: np.ndarray  # scratch: a list of atoms or slots
 
 
-@kernel
+@inner
 def _count_above(correlations: np.ndarray, level: float) -> int:
     count = 0
     for at in range(0, len(correlations), WIDTH):
@@ -40,7 +50,7 @@ def _count_above(correlations: np.ndarray, level: float) -> int:
     return count
 
 
-@kernel
+@inner
 def _worst_violators(
     correlations: np.ndarray, penalty: float, ceiling: float, most: int, found: np.ndarray
 ) -> int:
@@ -65,7 +75,7 @@ def _worst_violators(
     return count
 
 
-@kernel
+@inner
 def _admit(
     work: WorkingSet,
     size: int,
@@ -97,7 +107,7 @@ def _admit(
     return size
 
 
-@kernel
+@inner
 def _sweep(work: WorkingSet, size: int, penalty: float, relaxation: float) -> float:
     """Move each weight towards its own optimum, and return about twice the objective's fall.
 
@@ -114,90 +124,112 @@ def _sweep(work: WorkingSet, size: int, penalty: float, relaxation: float) -> fl
         step = min(max(-weight, moved - shrink), moved + shrink)
         # Updated on its own, the next correlation need not wait for the stores below.
         following = correlations[after] - step * small[here, after]
-        if step != 0:
-            weights[here] = weight + step
-            fall += step * step / inverse
-            for at in range(0, size, WIDTH):
-                row = load(small, slot * stride + at)
-                store(correlations, at, minus_scaled(load(correlations, at), step, row))
+        # A step of zero is taken too: that costs less than a branch that is hard to predict.
+        weights[here] = weight + step
+        fall += step * step / inverse
+        for at in range(0, size, WIDTH):
+            row = load(small, slot * stride + at)
+            store(correlations, at, minus_scaled(load(correlations, at), step, row))
     return float(fall)
 
 
-@kernel
-def _factorise(work: WorkingSet, support: np.ndarray, first: int) -> None:
-    """Extend U, where ``U'U`` is the support's Gram matrix, from row ``first`` on.
+@inner
+def _factorise(work: WorkingSet, count: int, first: int) -> None:
+    """Extend U, where ``U'U`` is the listed slots' Gram matrix, from row ``first`` on.
 
-    The diagonal holds reciprocals. Its floor covers atoms that depend on earlier ones.
+    The diagonal is kept apart, as reciprocals. Its floor covers atoms that depend on earlier ones.
     """
-    factor, stride, size = work.factor, work.factor.shape[1], len(support)
-    for i in range(first, size):
-        row, products = factor[i], work.gram[support[i]]
-        for j in range(i, size):
-            row[np.uint64(j)] = products[np.uint64(support[np.uint64(j)])]
-        floor = 2e-6 * row[i]
-        for at in range(i - i % WIDTH, size, WIDTH):
-            values = load(row, at)
+    factor, stride, support = work.factor, work.factor.shape[1], work.listed
+    for i in range(first, count):
+        here, slot, start = np.uint64(i), support[i], i - i % WIDTH
+        for j in range(here, np.uint64(count)):
+            factor[here, j] = work.gram[slot, support[j]]
+        floor = np.float32(2e-6) * factor[here, here]
+        for at in range(start, count, WIDTH):
+            values = load(factor, i * stride + at)
             for k in range(i):
-                scale = factor[np.uint64(k), np.uint64(i)]
+                scale = factor[np.uint64(k), here]
                 values = minus_scaled(values, scale, load(factor, k * stride + at))
-            store(row, at, values)
-        reciprocal = np.float32(1 / np.sqrt(max(row[i] + floor, floor)))
-        row[i - i % WIDTH : i] = 0
-        for j in range(i, size):
-            row[np.uint64(j)] *= reciprocal
-        row[size : size + -size % WIDTH] = 0
-        row[i] = reciprocal
+            store(factor, i * stride + at, values)
+        reciprocal = np.float32(1) / np.sqrt(max(factor[here, here] + floor, floor))
+        work.reciprocals[i] = reciprocal
+        for at in range(start, count, WIDTH):
+            values = scaled(load(factor, i * stride + at), reciprocal)
+            store(factor, i * stride + at, keeping(values, i + 1 - at, count - at))
 
 
-@kernel
-def _substitute(factor: np.ndarray, values: np.ndarray) -> None:
-    """Overwrite ``values`` with the solution of ``U'Ux = values``."""
-    for i in range(len(values)):
-        row, later = factor[i, i + 1 :], values[i + 1 :]
-        value = values[i] = values[i] * factor[i, i]
-        for k in range(len(later)):
-            later[k] -= row[k] * value
-    for i in range(len(values) - 1, -1, -1):
-        value, row, later = values[i], factor[i, i + 1 :], values[i + 1 :]
-        for k in range(len(later)):
-            value -= row[k] * later[k]
-        values[i] = value * factor[i, i]
+@inner
+def _substitute(work: WorkingSet, count: int) -> None:
+    """Overwrite ``moves`` with the solution of ``U'Ux = moves``."""
+    factor, reciprocals, moves = work.factor, work.reciprocals, work.moves
+    stride = factor.shape[1]
+    for i in range(count):
+        moves[i] *= reciprocals[i]
+        value = moves[i]
+        for at in range(i - i % WIDTH, count, WIDTH):
+            store(moves, at, minus_scaled(load(moves, at), value, load(factor, i * stride + at)))
+    for i in range(count - 1, -1, -1):
+        value = moves[i]
+        for k in range(np.uint64(i + 1), np.uint64(count)):
+            value -= factor[np.uint64(i), k] * moves[k]
+        moves[i] = value * reciprocals[i]
 
 
-@kernel
+@inner
+def _list_by_weight(work: WorkingSet, size: int) -> int:
+    """List the slots with a non-zero weight, the largest first, and return their number."""
+    weights, count = work.weights, 0
+    for slot in range(size):
+        if weights[slot] != 0:
+            weight, rank = abs(weights[slot]), np.int32(0)
+            for other in range(slot):
+                rank += np.int32(abs(weights[other]) >= weight)
+            for later in range(np.uint64(slot + 1), np.uint64(size)):
+                rank += np.int32(abs(weights[later]) > weight)
+            work.listed[rank] = slot
+            count += 1
+    return count
+
+
+@inner
 def _newton(work: WorkingSet, size: int, penalty: float) -> None:
     """Solve exactly for the non-zero weights, dropping each that would change sign on the way.
 
     The smallest weights are the likeliest to go, and come last so that little is factorised again.
     """
-    weights, correlations = work.weights, work.correlations
-    support = np.argsort(-np.abs(weights[:size]))[: np.count_nonzero(weights[:size])]
-    moves, dropped = np.empty(len(support), np.float32), 0
-    while len(support) and dropped >= 0:
-        _factorise(work, support, dropped)
-        for i, slot in enumerate(support):
-            moves[i] = correlations[slot] - np.sign(weights[slot]) * penalty
-        _substitute(work.factor, moves[: len(support)])
-        length, dropped = 1.0, -1
-        for i, slot in enumerate(support):
-            if weights[slot] * (weights[slot] + length * moves[i]) < 0:
-                length, dropped = -weights[slot] / moves[i], i
-        for i, slot in enumerate(support):
-            step = -weights[slot] if i == dropped else np.float32(length * moves[i])
-            weights[slot] += step
-            for at in range(0, size, WIDTH):
-                row = load(work.gram, slot * work.gram.shape[1] + at)
-                store(correlations, at, minus_scaled(load(correlations, at), step, row))
+    weights, correlations, support, moves = work.weights, work.correlations, work.listed, work.moves
+    count, dropped = _list_by_weight(work, size), np.intp(0)
+    while count and dropped >= 0:
+        _factorise(work, count, dropped)
+        for i in range(count):
+            moves[i] = correlations[support[i]] - np.copysign(penalty, weights[support[i]])
+        _substitute(work, count)
+        length, dropped = 1.0, np.intp(-1)
+        for i in range(count):
+            weight = weights[support[i]]
+            if weight * (weight + length * moves[i]) < 0:
+                length, dropped = -weight / moves[i], i
+        for i in range(count):
+            moves[i] = -weights[support[i]] if i == dropped else length * moves[i]
+            weights[support[i]] += moves[i]
+        for at in range(0, size, WIDTH):
+            values = load(correlations, at)
+            for i in range(count):
+                row = load(work.gram, support[i] * work.gram.shape[1] + at)
+                values = minus_scaled(values, moves[i], row)
+            store(correlations, at, values)
         if dropped >= 0:
-            for j in range(dropped, len(support) - 1):
+            count -= 1
+            for j in range(dropped, count):
                 support[j] = support[j + 1]
                 for i in range(dropped):
                     work.factor[i, j] = work.factor[i, j + 1]
-            support = support[:-1]
 
 
-@kernel
-def _descend(work: WorkingSet, size: int, penalty: float, target: float) -> float:
+@inner
+def _descend(
+    work: WorkingSet, size: int, penalty: float, target: float, relaxation: float
+) -> float:
     """Sweep until the fall still to come, taken as a geometric series, is below ``target``.
 
     Return that estimate, which is above the target if the sweeps ran out.
@@ -205,7 +237,7 @@ def _descend(work: WorkingSet, size: int, penalty: float, target: float) -> floa
     previous = _sweep(work, size, penalty, 1.0)
     remaining = np.inf
     for _ in range(MAX_SWEEPS):
-        fall = _sweep(work, size, penalty, RELAXATION)
+        fall = _sweep(work, size, penalty, relaxation)
         remaining = fall * min(max(fall / max(previous - fall, 1e-30), 0.5), 100.0)
         if remaining <= target:
             break
@@ -213,7 +245,7 @@ def _descend(work: WorkingSet, size: int, penalty: float, target: float) -> floa
     return remaining
 
 
-@kernel
+@inner
 def _refresh(
     work: WorkingSet, size: int, start: np.ndarray, gram: np.ndarray, correlations: np.ndarray
 ) -> None:
@@ -225,7 +257,8 @@ def _refresh(
         active += weights[slot] != 0
     weights[size] = 0
     atoms[size] = atoms[0]
-    listed[active : active + 4] = size
+    for spare in range(4):
+        listed[active + spare] = size
     stride = gram.shape[1]
     for at in range(0, len(start), WIDTH):
         store(correlations, at, load(start, at))
@@ -240,7 +273,7 @@ def _refresh(
             store(correlations, at, minus_scaled(values, ws, load(gram, s + at)))
 
 
-@kernel
+@inner
 def _solve(
     work: WorkingSet,
     start: np.ndarray,
@@ -255,7 +288,8 @@ def _solve(
     """Leave one frame's code in the working set, and return the number of slots."""
     for at in range(0, len(start), WIDTH):
         store(correlations, at, load(start, at))
-    size, busy, violation, remaining, objective = 0, 0, 0.0, 0.0, 0.5 * energy
+    size = busy = np.intp(0)  # with a literal zero, Numba would compile the callees twice
+    violation, remaining, objective = 0.0, 0.0, 0.5 * energy
     hard = False
     for _ in range(MAX_ROUNDS):
         room = max(NEW_PER_ROUND, min(busy, dims - busy) // 2)
@@ -273,7 +307,8 @@ def _solve(
         size = _admit(work, size, new, correlations, gram, penalty)
         # While many atoms are missing, a precise answer for this set would be wasted.
         target = goal if new < 6 else max(goal, 0.1 * violation)
-        remaining = _descend(work, size, penalty, target)
+        # The fuller the set, the slower its slowest modes, and the more it pays to overshoot.
+        remaining = _descend(work, size, penalty, target, 1.1 + 0.55 * min(busy / dims, 1))
         hard = hard or (new < 6 and (remaining > target or busy + new > 0.7 * dims))
         if hard:
             remaining = np.inf

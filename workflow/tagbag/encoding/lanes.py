@@ -72,6 +72,27 @@ def minus_scaled(_: Any, values: Any, scale: Any, others: Any) -> Any:
 
 
 @_operation
+def scaled(_: Any, values: Any, scale: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fmul(arguments[0], _spread(builder, arguments[1]))
+
+    return _LANES(_LANES, types.float32), emit
+
+
+@_operation
+def keeping(_: Any, values: Any, start: Any, stop: Any) -> Any:
+    """Return the values with zeros outside ``start:stop``."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        places = _VECTOR([float(place) for place in range(WIDTH)])
+        after = builder.fcmp_ordered(">=", places, _spread(builder, arguments[1]))
+        before = builder.fcmp_ordered("<", places, _spread(builder, arguments[2]))
+        return builder.select(builder.and_(after, before), arguments[0], _VECTOR(None))
+
+    return _LANES(_LANES, types.float32, types.float32), emit
+
+
+@_operation
 def exceeding(_: Any, values: Any, level: Any) -> Any:
     """Return an integer whose bit i says whether ``|values[i]| > level``."""
 

@@ -45,6 +45,8 @@ def encoder(
         inverse_norms=_aligned(slots),
         gram=_aligned(slots, slots),
         factor=_aligned(slots, slots),
+        reciprocals=_aligned(slots),
+        moves=_aligned(slots),
         listed=np.zeros(slots + 4, np.uint32),
     )
     starts, correlations = _aligned(FRAMES_PER_BLOCK, width), _aligned(width)

@@ -28,8 +28,9 @@ def power_blocks(
     """Yield (frames, size / 2 + 1) unscaled power spectra under a periodic Hann window."""
     window = np.hanning(size + 1)[:-1].astype(np.float32)
     for frames in frame_blocks(recording, size, hop, at_least=at_least):
-        spectra = fft.rfft(frames * window)
-        yield np.square(spectra.real) + np.square(spectra.imag)
+        parts = fft.rfft(frames * window).view(np.float32)  # real and imaginary, in turn
+        np.square(parts, out=parts)
+        yield parts[:, ::2] + parts[:, 1::2]
 
 
 @cache

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tagbag.compiled import kernel
+from tagbag.compiled import inner, kernel
 from tagbag.training.preconditioners import exact_inverse, sketched_inverse
 
 GAP = 5e-4
@@ -48,7 +48,7 @@ def _step_length(
     return step
 
 
-@kernel
+@inner
 def _dot(first: np.ndarray, second: np.ndarray) -> float:
     total = first.dtype.type(0)
     for i in range(len(first)):
@@ -56,7 +56,7 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float:
     return total
 
 
-@kernel
+@inner
 def _blend(target: np.ndarray, keep: float, source: np.ndarray, take: float) -> None:
     keep_, take_ = target.dtype.type(keep), target.dtype.type(take)
     for i in range(len(target)):
