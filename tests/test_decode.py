@@ -46,7 +46,7 @@ def assert_tone(path, seconds=1.0, slack=0.08):
     signal = samples(recording)
     assert recording.rate == 22050
     assert recording.seconds == pytest.approx(seconds, abs=slack)
-    assert check(path) == pytest.approx(recording.seconds, abs=1e-4)
+    check(path)
     assert np.abs(np.fft.rfft(signal)).argmax() / recording.seconds == pytest.approx(440, abs=2)
     assert recording.rms == pytest.approx(0.354, rel=0.08)
 
@@ -112,7 +112,6 @@ def test_vbr_mp3_without_a_length_header_is_read_to_its_end(tmp_path):
         frames = [bytes(packet) for packet in source.demux()]
     path.write_bytes(b"".join(frames[2:]))
     assert soundfile.info(path).duration < 6
-    assert check(path) == pytest.approx(8, abs=0.1)
     assert decode(path, 22050).seconds == pytest.approx(8, abs=0.1)
 
 
@@ -132,7 +131,8 @@ def test_a_cut_off_file_gives_what_is_there_in_silence(tmp_path, capfd, name):
     path = tmp_path / name
     soundfile.write(path, noise(6), RATE)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert 2.3 < decode(path, None).seconds == check(path) < 3.1
+    check(path)
+    assert 2.3 < decode(path, None).seconds < 3.1
     os.write(2, b"still connected")
     assert capfd.readouterr() == ("", "still connected")
 
@@ -210,6 +210,25 @@ def test_over_twelve_hours_is_refused(tmp_path):
 def test_the_limit_holds_without_a_length_in_the_header(tmp_path, monkeypatch):
     monkeypatch.setattr(decoders, "MAX_HOURS", 0.5 / 3600)
     assert_unusable(encode(tmp_path / "a.aac", tone(), "aac", container="adts"), "longer than")
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "a.ogg"])
+def test_the_limit_holds_for_joined_files_that_each_keep_it(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(decoders, "MAX_HOURS", 3 / 3600)
+    soundfile.write(tmp_path / name, noise(2), RATE)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes() * 2)
+    assert_unusable(tmp_path / name, "longer than")
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "a.ogg", "a.flac", "a.wav"])
+def test_checking_a_file_ends_at_its_first_sound(tmp_path, monkeypatch, name):
+    soundfile.write(tmp_path / name, np.r_[np.zeros(decoders.BLOCK + 9000), noise(8)], RATE)
+    reads, read = [], soundfile.SoundFile.read
+    monkeypatch.setattr(
+        soundfile.SoundFile, "read", lambda *a, **k: reads.append(1) or read(*a, **k)
+    )
+    check(tmp_path / name)
+    assert len(reads) == 2
 
 
 def test_playlists_are_not_followed(tmp_path, monkeypatch):

@@ -1,5 +1,5 @@
 rule inspect:
-    """Decode a shard's clips to learn which are usable."""
+    """Open a shard's clips to learn which are usable."""
     output:
         result=plan.result("inspect"),
     log:

@@ -54,9 +54,15 @@ def decode(path: str | Path, rate: int | None) -> Recording:
     return mix.finish()
 
 
-def check(path: str | Path) -> float:
-    """Return a clip's length in seconds, or raise as `decode` would."""
-    return _best_scan(os.fspath(path), None).seconds
+def check(path: str | Path) -> None:
+    """Raise as `decode` would. Most files are known to be usable at their first sound."""
+    path = os.fspath(path)
+    _first_bytes(path)
+    tame = decoders.libsndfile_blocks(path, only_tame=True)
+    with suppress(decoders.DecoderFailed), closing(tame) as blocks:
+        if any(len(block) >= MIN_SECONDS * rate and _varies(block) for rate, block in blocks):
+            return
+    _best_scan(path, None)
 
 
 class _Spool(tempfile.SpooledTemporaryFile):

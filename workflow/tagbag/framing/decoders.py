@@ -18,6 +18,7 @@ Blocks = Generator[tuple[int, np.ndarray], None, None]
 BLOCK = 1 << 16  # samples per channel; small enough to stay in the cache
 MAX_HOURS = 12
 TOO_LONG = f"longer than {MAX_HOURS} hours"
+LEAST_BYTES_PER_SECOND = 750  # 6 kbit/s, below what MP3 allows and the least that Opus offers
 # Only containers that hold their own audio: no playlist, script or stream description.
 CONTAINERS = "mp3,aac,mov,flac,ogg,wav,w64,aiff,au,caf,matroska,asf,wv,ape"
 
@@ -62,8 +63,11 @@ class _Muffler:
 _muffled = _Muffler()  # libmpg123 prints its warnings, and libsndfile has no switch for that
 
 
-def libsndfile_blocks(path: str) -> Blocks:
-    """Yield blocks that share one buffer, so each is valid only until the next."""
+def libsndfile_blocks(path: str, *, only_tame: bool = False) -> Blocks:
+    """Yield blocks that share one buffer, so each is valid only until the next.
+
+    With ``only_tame``, yield none if the file could turn out to hold NaN or to be too long.
+    """
     with _muffled(), open(path, "rb", buffering=0) as file:
         try:
             # The duplicate shares its position with ``file``, and libsndfile closes it.
@@ -72,12 +76,16 @@ def libsndfile_blocks(path: str) -> Blocks:
                 exact = sound.format != "MP3" and sound.frames < 2**62
                 if exact and sound.frames > MAX_HOURS * 3600 * rate:
                     raise UnusableClip(TOO_LONG)
+                size = os.fstat(file.fileno()).st_size
+                open_ended = not exact or sound.format == "OGG"
+                may_be_long = open_ended and size > MAX_HOURS * 3600 * LEAST_BYTES_PER_SECOND
+                if only_tame and (may_be_long or sound.subtype in ("FLOAT", "DOUBLE")):
+                    return
                 buffer = np.empty((BLOCK, sound.channels), np.float32)
                 while len(block := sound.read(BLOCK, out=buffer)):
                     yield rate, block
                 # libsndfile stops at a length that it guesses from the first frame of an MP3
                 # without a length header, and at the end of the first of chained Ogg streams.
-                size = os.fstat(file.fileno()).st_size
                 if sound.format in ("MP3", "OGG") and size - file.tell() > min(4096, size // 50):
                     raise DecoderFailed
         except soundfile.SoundFileError as error:

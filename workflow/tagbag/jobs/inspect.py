@@ -17,7 +17,7 @@ def run(job: Job) -> None:
     for clip, values in opened:
         if isinstance(values, UnusableClip):
             found.append({"name": clip["name"], "reason": str(values)})
-        elif isinstance(values, float):
+        elif values is None:
             found.append({"name": clip["name"], "content": clip["hash"], "dims": None})
         else:
             content = values_hash(values)
