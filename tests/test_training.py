@@ -10,8 +10,9 @@ from sklearn.metrics import roc_auc_score
 from tagbag.dataset.folds import assign_folds, merge_groups
 from tagbag.draws import bag_size, draw_counts
 from tagbag.planning.recipes import resolve
-from tagbag.training import kernel, multitag
+from tagbag.training import kernel, multitag, stacking
 from tagbag.training.combining import combine
+from tagbag.training.layer import Layer
 from tagbag.training.platt import fit_sigmoids
 from tagbag.training.pooling import mean_std, sum_sqrt
 from tagbag.training.rows import TrainingRows, tag_auc
@@ -94,6 +95,20 @@ def test_left_out_scores_equal_refitting_without_the_group():
     points, held = kernel._place(regression.state, X), groups == 3
     peer = KernelRidge(1.0, kernel="rbf", gamma=1).fit(points[~held], regression.targets[~held])
     assert regression.solve(1.0)[1][held] == pytest.approx(peer.predict(points[held]), abs=0.01)
+
+
+@pytest.mark.parametrize("noise", [0, 1, 3])
+def test_the_search_for_c_finds_the_best_of_the_whole_grid(noise):
+    """The tags lie in faint directions, so the less noise they have, the larger the best C."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 60)).astype(np.float32)
+    Y = X[:, :12] + noise * rng.normal(size=(300, 12)) > 1
+    X[:, :12] *= 1 if noise > 1 else 0.3
+    data = TrainingRows(X, Y, np.arange(300), np.arange(300) % 3, np.zeros(60, int))
+    layer = Layer(X, data, "fast")
+    aucs = {C: data.inner_auc(layer.out_of_fold(C)).mean() for C in layer.grid()}
+    chosen = stacking.tune(data, {"C": "auto", "stacking": False, "solver": "fast"})
+    assert chosen == {"C": max(aucs, key=aucs.get)}
 
 
 def learn(recipe, overrides, X, Y, unseen, groups=None):

@@ -14,14 +14,23 @@ from tagbag.training.rows import State, TrainingRows, best_overall, sigmoid
 
 
 def tune(data: TrainingRows, settings: dict[str, Any]) -> dict[str, Any]:
-    """Choose each layer's C by mean per-tag AUC over the inner folds."""
+    """Choose each layer's C by mean per-tag AUC over the inner folds.
+
+    The largest values of C cost most of the time. So in the grid's upper half, the search ends
+    after two values in a row that do not beat the best.
+    """
     chosen = {}
     X, earlier = data.X, np.zeros(data.Y.shape, np.float32)
     for name in ("C", "C2") if settings["stacking"] else ("C",):
         layer = Layer(X, data, settings["solver"])
         grid = layer.grid() if settings[name] == "auto" else [settings[name]]
-        scores = [layer.out_of_fold(C) for C in grid]
-        winner = best_overall(np.array([data.inner_auc(earlier + each) for each in scores]))
+        scores, aucs = [], np.zeros((len(grid), data.Y.shape[1]))
+        for step, C in enumerate(grid):
+            scores.append(layer.out_of_fold(C))
+            aucs[step] = data.inner_auc(earlier + scores[step])
+            winner = best_overall(aucs)
+            if step > len(grid) // 2 and step >= winner + 2:
+                break
         chosen[name] = grid[winner]
         X = earlier = scores[winner]
     return chosen
