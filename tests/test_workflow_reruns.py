@@ -40,6 +40,12 @@ def test_the_default_targets_are_made(finished):
     assert aucs[aucs.bagging == "none"].value.mean() > 0.58
 
 
+def test_local_jobs_are_free_of_the_rate_limit_that_keeps_the_scheduler_busy(project):
+    project.experiment["q"] += [0.3]
+    limit = "--max-jobs-per-timespan=1/1h"
+    assert project.attempt("results/scores.csv", limit, timeout=200)[0] == 0
+
+
 def test_a_second_run_does_nothing_even_in_a_moved_folder_with_touched_files(project):
     for file in (project.folder / "music").rglob("*.*"):
         os.utime(file)
