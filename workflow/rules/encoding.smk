@@ -35,7 +35,7 @@ rule encode:
         plan.environment("encode")
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=700,
     params:
         job=plan.job("encode"),
     shell:

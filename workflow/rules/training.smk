@@ -15,7 +15,7 @@ rule tune:
         plan.environment("tune")
     threads: 1
     resources:
-        mem_mb=plan.memory("tune", 600, per_shard=8),
+        mem_mb=plan.memory("tune"),
     params:
         job=plan.job("tune"),
     shell:
@@ -40,7 +40,7 @@ rule train:
         plan.environment("train")
     threads: 1
     resources:
-        mem_mb=plan.memory("train", 600, per_shard=8),
+        mem_mb=plan.memory("train"),
     params:
         job=plan.job("train"),
     shell:
@@ -66,7 +66,7 @@ rule export:
         plan.environment("export")
     threads: 1
     resources:
-        mem_mb=plan.memory("export", 600, per_shard=8),
+        mem_mb=plan.memory("export"),
     params:
         job=plan.job("export"),
     shell:

@@ -116,14 +116,9 @@ class Rules:
 
         return file
 
-    def memory(self, stage: str, least: int, per_shard: int) -> Callable[[Wildcards], int]:
+    def memory(self, stage: str) -> Callable[[Wildcards], int]:
         """Return the function that gives the megabytes of a job that holds a whole data set."""
-
-        def megabytes(wildcards: Wildcards) -> int:
-            parts = self._read(self.job(stage)(wildcards)).settings["parts"]
-            return least + per_shard * sum(len(part["files"]) for part in parts)
-
-        return megabytes
+        return lambda wildcards: self._read(self.job(stage)(wildcards)).context["mem_mb"]
 
     def targets(self, _: Wildcards) -> list[str]:
         with self._planning():

@@ -19,6 +19,7 @@ from tagbag.training.bagging import Bagging
 
 # A dictionary learns from some tens of thousands of stacks, so a large corpus is not all decoded.
 CORPUS_CLIPS, CORPUS_SECONDS = 1000, 30_000
+BYTES_PER_POOLED_VALUE = 48  # bags, scaled copies and inner folds, or a kernel's features
 
 
 def frames(
@@ -127,8 +128,18 @@ class System:
         parts, inputs = self._features[whole]
         return {"classifier": self.classifier, "folds": folds, **settings, "parts": parts}, inputs
 
+    def _add(
+        self, stage: str, settings: dict[str, Any], inputs: dict[str, list[str]], **more: Any
+    ) -> str:
+        """Add a job that holds all the pooled clips, and say how much memory it needs."""
+        dims = max(1024, sum(part.words["atoms"] for part in self.recipe.parts if part.words))
+        megabytes = 700 + BYTES_PER_POOLED_VALUE * len(self.data.listing) * dims // 10**6
+        return self.store.add(
+            stage, settings, inputs, modules=self._modules, context={"mem_mb": megabytes}, **more
+        )
+
     def _tune(self, fold: str) -> str:
-        return self.store.add("tune", *self._job([fold]), modules=self._modules)
+        return self._add("tune", *self._job([fold]))
 
     @cached_property
     def tuned(self) -> list[str]:
@@ -162,9 +173,7 @@ class System:
         while first < count:
             last = self.store.bag_ranges[family][first] = ends.get(first, count)
             key = f"{family}-{first}-{last}"
-            files.append(
-                self.store.add("train", {"bags": [first, last], **settings}, inputs, key=key)
-            )
+            files.append(self._add("train", {"bags": [first, last], **settings}, inputs, key=key))
             first = last
         return files
 
@@ -186,4 +195,4 @@ class System:
         books = [path for part in settings["parts"] for path in part.get("codebooks", {}).values()]
         tuned = [self._tune(EVERYTHING)] if "auto" in self.classifier.values() else []
         inputs = inputs | {"codebooks": books, "tuned": tuned}
-        return self.store.add("export", settings, inputs, modules=self._modules)
+        return self._add("export", settings, inputs)
