@@ -39,7 +39,7 @@ def recipes(data: Path) -> Iterator[dict]:
     listed = yaml.safe_load((ROOT / "config/examples/4q-recipes.yaml").read_text())["experiments"]
     larger = {"features.model": "openai/whisper-base", "features.layers": [3]}
     for experiment in [*listed, listed[-1] | {"name": "embeddings, whisper-base", "set": larger}]:
-        what, experiment["name"] = experiment["name"], "e"
+        what, experiment = experiment["name"], experiment | {"name": "e"}
         with TemporaryDirectory() as scratch:
             cost = workflow(Path(scratch), {"datasets": datasets, "experiments": [experiment]})
             auc = (

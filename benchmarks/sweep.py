@@ -19,8 +19,6 @@ from tagbag.encoding.words import WordCoder
 from tagbag.features.extraction import extract, open_recording
 from tagbag.jobs.job import Job
 
-REFERENCE_Q = [0.2, 0.6, 1.0]
-
 
 def config(data: Path, **changes: object) -> dict:
     (experiment,) = yaml.safe_load((ROOT / "config/examples/4q.yaml").read_text())["experiments"]
@@ -89,13 +87,14 @@ def reference(data: Path) -> Iterator[dict]:
 
     with TemporaryDirectory() as scratch:
         fast, slow = Path(scratch, "fast"), Path(scratch, "slow")
-        ours = workflow(fast, config(data, q=REFERENCE_Q))
+        workflow(Path(scratch, "demo"), {})  # compiles
+        ours = workflow(fast, config(data))
         shutil.rmtree(fast)
-        theirs = workflow(slow, config(data, q=REFERENCE_Q, solver="reference"))
+        theirs = workflow(slow, config(data, solver="reference"))
         expected, seconds = aucs(slow), profile(slow)
-        workflow(slow, config(data, q=REFERENCE_Q, set={"features.learner": "reference"}))
+        workflow(slow, config(data, set={"features.learner": "reference"}))
         yield {
-            "what": f"The sweep at q = {', '.join(map(str, REFERENCE_Q))}, two cores",
+            "what": "The whole sweep, two cores",
             "against": "`solver: reference`",
             "theirs": theirs.wall,
             "ours": ours.wall,

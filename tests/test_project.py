@@ -38,6 +38,12 @@ def test_the_schema_and_the_code_know_the_same_kinds():
     assert kinds == {name for name in schema()["$defs"] if "." in name}
 
 
+def test_the_shipped_configs_do_not_overwrite_each_others_experiments():
+    configs = [yaml.safe_load(path.read_text()) for path in ROOT.glob("config/**/*.yaml")]
+    names = [experiment["name"] for config in configs for experiment in config["experiments"]]
+    assert len(names) == len(set(names)) > 20
+
+
 def test_links_in_the_docs_lead_somewhere():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), configuration.PAGE):
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):

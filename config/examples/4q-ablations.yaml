@@ -24,7 +24,7 @@ experiments:
   - name: shortcut
     dataset: 4q-half
     sweep: {features.share: [1, 0.5, 0.25, 0.1]}
-  - name: mirex2009
+  - name: mirex2009-parts
     dataset: 4q-half
     recipe: mirex2009
     sweep:

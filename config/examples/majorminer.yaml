@@ -3,16 +3,16 @@ datasets:
   majorminer-sordo:
     path: ../shared/data/majorminer # your copy; leave it out to download one
 experiments:
-  - name: baseline
+  - name: majorminer-svm
     dataset: majorminer-sordo
     recipe: audio-words
     bagging: [inter]
     K: [15]
     q: [0.2, 0.4, 0.6, 0.8, 1.0]
-  - name: mirex2009
+  - name: majorminer-mirex2009
     dataset: majorminer-sordo
     recipe: mirex2009
     sweep: {classifier.combine: [rank, probability, svm, adaboost]}
-  - name: fusion
+  - name: majorminer-fusion
     dataset: majorminer-sordo
     recipe: fusion
