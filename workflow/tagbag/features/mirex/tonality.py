@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from tagbag.compiled import kernel
 from tagbag.features.mirex.frames import SILENT, Framing, Track, stacked
 from tagbag.framing.recording import Recording
 
@@ -51,22 +52,43 @@ def _blocks(recording: Recording) -> Iterator[np.ndarray]:
 
 def _semitones(spectra: np.ndarray) -> np.ndarray:
     """Average the top 20 dB of 10 log10(magnitude) per semitone, up to a constant factor."""
-    floor = np.maximum(spectra.max(axis=1, keepdims=True), SILENT) / 100
-    levels = spectra[:, : OCTAVES_END - FIRST_BIN] / floor
-    notes = np.log(np.maximum(levels, 1, out=levels), out=levels) @ _semitone_filters()
+    spectra = np.ascontiguousarray(spectra)
+    floors = np.maximum(spectra.max(axis=1), SILENT) / 100
+    edges, weights = _semitone_bins()
+    notes = (np.log(_level_products(spectra, floors, edges)) * weights).astype(np.float32)
     notes[~notes.any(axis=1)] = np.nan
     return notes
 
 
+@kernel
+def _level_products(spectra: np.ndarray, floors: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Multiply each note's levels above the floor, so that one logarithm serves all its bins."""
+    products = np.empty((len(spectra), len(edges) - 1))
+    levels = np.empty(edges[-1])
+    for frame in range(len(spectra)):
+        row, scale = spectra[frame], np.float32(1) / floors[frame]
+        for k in range(len(levels)):
+            levels[k] = max(row[k] * scale, np.float32(1))
+        for note in range(len(edges) - 1):
+            product = 1.0
+            for k in range(edges[note], edges[note + 1]):
+                product *= levels[k]
+            products[frame, note] = product
+    return products
+
+
 @cache
-def _semitone_filters() -> np.ndarray:
-    """Return (bins, notes) averages. The end notes count half, being one pitch class twice."""
+def _semitone_bins() -> tuple[np.ndarray, np.ndarray]:
+    """Return the edges of the notes' bins, and the weights that turn their sums into averages.
+
+    The end notes count half, being one pitch class twice.
+    """
     centres = 440 * 2 ** ((NOTES - 69) / 12)
     nearest = np.abs(FRAMING.hertz[FIRST_BIN:OCTAVES_END, None] - centres).argmin(axis=1)
-    filters = (nearest[:, None] == np.arange(len(NOTES))).astype(np.float32)
-    filters /= filters.sum(axis=0)
-    filters[:, [0, -1]] /= 2
-    return filters
+    counts = np.bincount(nearest)
+    weights = 1 / counts
+    weights[[0, -1]] /= 2
+    return np.append(0, np.cumsum(counts)).astype(np.uint64), weights
 
 
 def _standardised(rows: np.ndarray) -> np.ndarray:
