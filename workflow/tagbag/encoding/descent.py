@@ -7,7 +7,7 @@ violate this most into the working set, descends on that set alone, and refreshe
 Descent crawls where the atoms in use are nearly dependent, and Newton's method then finishes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from tagbag.encoding.lanes import (
 NEW_PER_ROUND = 16
 MAX_ROUNDS = 300
 MAX_SWEEPS = 16
+
+_unsigned: Any = np.uint64  # as an index, it needs no test for wrap-around
+_signed: Any = np.intp  # given a literal number, Numba would compile a function once more
 
 
 class WorkingSet(NamedTuple):
@@ -117,7 +120,7 @@ def _sweep(work: WorkingSet, size: int, penalty: float, relaxation: float) -> fl
     stride = small.shape[1]
     fall, following = np.float32(0), correlations[0]
     for slot in range(size):
-        here, after = np.uint64(slot), np.uint64(slot + 1)  # unsigned: no test for wrap-around
+        here, after = _unsigned(slot), _unsigned(slot + 1)
         weight, inverse = weights[here], work.inverse_norms[here]
         rate = inverse * np.float32(relaxation if weight != 0 else 1)
         moved, shrink = rate * following, rate * np.float32(penalty)
@@ -141,14 +144,14 @@ def _factorise(work: WorkingSet, count: int, first: int) -> None:
     """
     factor, stride, support = work.factor, work.factor.shape[1], work.listed
     for i in range(first, count):
-        here, slot, start = np.uint64(i), support[i], i - i % WIDTH
-        for j in range(here, np.uint64(count)):
+        here, slot, start = _unsigned(i), support[i], i - i % WIDTH
+        for j in range(here, _unsigned(count)):
             factor[here, j] = work.gram[slot, support[j]]
         floor = np.float32(2e-6) * factor[here, here]
         for at in range(start, count, WIDTH):
             values = load(factor, i * stride + at)
             for k in range(i):
-                scale = factor[np.uint64(k), here]
+                scale = factor[_unsigned(k), here]
                 values = minus_scaled(values, scale, load(factor, k * stride + at))
             store(factor, i * stride + at, values)
         reciprocal = np.float32(1) / np.sqrt(max(factor[here, here] + floor, floor))
@@ -170,8 +173,8 @@ def _substitute(work: WorkingSet, count: int) -> None:
             store(moves, at, minus_scaled(load(moves, at), value, load(factor, i * stride + at)))
     for i in range(count - 1, -1, -1):
         value = moves[i]
-        for k in range(np.uint64(i + 1), np.uint64(count)):
-            value -= factor[np.uint64(i), k] * moves[k]
+        for k in range(_unsigned(i + 1), _unsigned(count)):
+            value -= factor[_unsigned(i), k] * moves[k]
         moves[i] = value * reciprocals[i]
 
 
@@ -184,7 +187,7 @@ def _list_by_weight(work: WorkingSet, size: int) -> int:
             weight, rank = abs(weights[slot]), np.int32(0)
             for other in range(slot):
                 rank += np.int32(abs(weights[other]) >= weight)
-            for later in range(np.uint64(slot + 1), np.uint64(size)):
+            for later in range(_unsigned(slot + 1), _unsigned(size)):
                 rank += np.int32(abs(weights[later]) > weight)
             work.listed[rank] = slot
             count += 1
@@ -198,13 +201,13 @@ def _newton(work: WorkingSet, size: int, penalty: float) -> None:
     The smallest weights are the likeliest to go, and come last so that little is factorised again.
     """
     weights, correlations, support, moves = work.weights, work.correlations, work.listed, work.moves
-    count, dropped = _list_by_weight(work, size), np.intp(0)
+    count, dropped = _list_by_weight(work, size), _signed(0)
     while count and dropped >= 0:
         _factorise(work, count, dropped)
         for i in range(count):
             moves[i] = correlations[support[i]] - np.copysign(penalty, weights[support[i]])
         _substitute(work, count)
-        length, dropped = 1.0, np.intp(-1)
+        length, dropped = 1.0, _signed(-1)
         for i in range(count):
             weight = weights[support[i]]
             if weight * (weight + length * moves[i]) < 0:
@@ -288,7 +291,7 @@ def _solve(
     """Leave one frame's code in the working set, and return the number of slots."""
     for at in range(0, len(start), WIDTH):
         store(correlations, at, load(start, at))
-    size = busy = np.intp(0)  # with a literal zero, Numba would compile the callees twice
+    size = busy = _signed(0)
     violation, remaining, objective = 0.0, 0.0, 0.5 * energy
     hard = False
     for _ in range(MAX_ROUNDS):
