@@ -25,6 +25,7 @@ embeddings: .venv/.core
 .venv/.core: pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q workflow
 	touch $@
 
 .venv/.test: .venv/.core

@@ -54,6 +54,9 @@ class Rules:
         # Written into the rules' command, these paths would rerun everything whenever they moved.
         os.environ["TAGBAG_PYTHON"] = "python" if in_conda else sys.executable
         os.environ["TAGBAG_JOB"] = str(PACKAGE / "jobs" / "__main__.py")
+        # Else glibc hands freed arrays back, and a tenth of a job's time goes on new pages.
+        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
+        os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(128 << 20))
         if main_process:
             with self._planning():
                 for file in files:
