@@ -12,7 +12,7 @@ import numpy as np
 
 from tagbag.atomic import read_json, write_text
 
-READERS = 4
+READERS, SMALL_BYTES = 4, 100_000
 ANNOUNCED_BYTES = 2e9
 
 
@@ -52,8 +52,10 @@ def file_contents(root: str, files: list[str], cache: Path) -> dict[str, Content
         except OSError:
             return [[0], f"unreadable {file}"]  # the job that opens it gives the cause
 
+    # On small files, threads would only wait for each other.
     with ThreadPoolExecutor(READERS) as pool:
-        current |= zip(new, pool.map(entry, new), strict=True)
+        spread = pool.map if size > SMALL_BYTES * len(new) else map
+        current |= zip(new, spread(entry, new), strict=True)
     if current != known:
         write_text(cache, json.dumps(current))
     return {file: Content(content, stamp[0]) for file, (stamp, content) in current.items()}
