@@ -23,13 +23,12 @@ def seconds_of(*files: Path) -> float:
 
 
 def row(what: str, duration: float, cost: Cost, check: str = "") -> dict:
-    check = "; ".join(filter(None, [check, f"largest process {cost.peak_mb:.0f} MB"]))
     return {
         "what": what,
         "against": "real time",
         "theirs": duration,
         "ours": cost.wall,
-        "check": check,
+        "check": check or f"largest process {cost.peak_mb:.0f} MB",
     }
 
 

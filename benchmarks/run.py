@@ -7,6 +7,7 @@ DATA holds 4q/, majorminer/, mirtoolbox/ and msd/. Run nothing else meanwhile.
 
 import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
@@ -41,18 +42,24 @@ def write(table: str, text: str) -> None:
     PAGE.write_text(before + mark + text + rest[rest.index("<!-- end") :])
 
 
+def measure(table: str, data: Path) -> None:
+    text = HEADER
+    for module, _, name in (function.partition(".") for function in TABLES[table]):
+        for row in getattr(import_module(module), name)(data):
+            print(line(row), end="", flush=True)
+            text += line(row)
+    write(table, text)
+
+
 def main(data: str, *tables: str) -> None:
     # Both sides get one thread, and the BLAS kernel that suits this processor.
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     for pinned in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(pinned, None)
     for table in tables or TABLES:
-        text = HEADER
-        for module, _, name in (function.partition(".") for function in TABLES[table]):
-            for row in getattr(import_module(module), name)(Path(data).resolve()):
-                print(line(row), end="", flush=True)
-                text += line(row)
-        write(table, text)
+        # A command's peak memory starts from its parent's, so each table gets a fresh process.
+        with ProcessPoolExecutor(1) as process:
+            process.submit(measure, table, Path(data).resolve()).result()
 
 
 if __name__ == "__main__":
