@@ -16,10 +16,10 @@ STAGES = ("inspect", "frame", "dictionary", "encode", "tune", "train", "evaluate
 BAGS = {"bagging": ["intra"], "K": [2], "q": [0.6]}
 
 
-def kill_during(project, stage):
+def kill_during(project, stage, *arguments):
     """Start the workflow, and kill it and its jobs soon after it starts one of ``stage``."""
     piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(project.command(), start_new_session=True, **piped) as process:
+    with subprocess.Popen(project.command(*arguments), start_new_session=True, **piped) as process:
         assert any(line.endswith(f"rule {stage}:\n") for line in process.stdout), stage
         time.sleep(0.1)
         os.killpg(process.pid, signal.SIGKILL)
@@ -32,7 +32,7 @@ def test_kills_and_a_full_disk_cost_only_the_unfinished_work(tmp_path, music):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    kill_during(project, STAGES[0])
+    kill_during(project, "inspect", "--until=inspect")  # else framing may run, and finish, first
     status, output = project.attempt(preexec_fn=fill_disk)
     assert status != 0
     assert "tagbag: [Errno 27] File too large" in output
