@@ -40,7 +40,7 @@ def file_contents(root: str, files: list[str], cache: Path) -> dict[str, Content
     The time of the last status change catches a copy that keeps the size and the modification time.
     """
     known = read_json(cache) if cache.exists() else {}
-    stamps = {file: _stamp(os.path.join(root, file)) for file in files}
+    stamps = {file: _stamp(os.path.join(root, file)) for file in dict.fromkeys(files)}
     current = {file: known[file] for file in stamps if known.get(file, [None])[0] == stamps[file]}
     new = [file for file in stamps if file not in current]
     if (size := sum(stamps[file][0] for file in new)) > ANNOUNCED_BYTES:
