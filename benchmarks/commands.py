@@ -12,8 +12,8 @@ import yaml
 
 import music
 from runs import ROOT, TAGBAG, Cost, measure, profile, workflow
+from tagbag.audio.decode import decode
 from tagbag.dataset.reading import read_collection
-from tagbag.framing.decode import decode
 
 COLUMNS = "--clip-column=Song", "--tag-column=MoodsStr", "--tag-column=GenresStr"
 

@@ -12,12 +12,12 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import roc_auc_score
 
 from runs import timed
+from tagbag.audio.recording import Recording
+from tagbag.classifiers.stumps import boost, staged_scores
 from tagbag.features.mirex import cepstrum, dynamics, extract, timbre
 from tagbag.features.mirex.frames import RATE, SHORT
 from tagbag.features.mirex.pitch import pitch
 from tagbag.features.mirex.tonality import FRAMING, tonality
-from tagbag.framing.recording import Recording
-from tagbag.training.stumps import boost, staged_scores
 
 # Dimensions and rounds; scikit-learn's time sets how many rounds are affordable.
 BOOSTING = ((913, 8), (174, 30))

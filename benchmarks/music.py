@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from tagbag.dataset.reading import read_collection
-from tagbag.dictionary.codebook import learn_codebook
-from tagbag.dictionary.whitening import fit_whitening, whiten
-from tagbag.encoding.words import WordCoder
 from tagbag.features.extraction import extract, open_recording
-from tagbag.framing.stacks import stack
+from tagbag.features.pooling import POOLINGS
 from tagbag.planning.recipes import resolve
-from tagbag.training.pooling import POOLINGS
+from tagbag.words.codebook import learn_codebook
+from tagbag.words.coder import WordCoder
+from tagbag.words.stacks import stack
+from tagbag.words.whitening import fit_whitening, whiten
 
 (PART,) = resolve("audio-words", {}, {}, precomputed=False).parts
 WORDS = PART.words | {"seed": 0, "solver": "fast"}

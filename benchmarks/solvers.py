@@ -11,8 +11,9 @@ import spams
 import music
 from runs import timed
 from tagbag import MultiTagSVM, sparse_encode
-from tagbag.dictionary import online, reference
-from tagbag.training import liblinear
+from tagbag.classifiers import liblinear
+from tagbag.words import online
+from tagbag.words import spams_dictionary as reference
 
 # Atoms, dims, and the penalty in units of 1/sqrt(dims). The first is the paper's setting.
 LASSO = [

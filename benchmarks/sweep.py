@@ -14,10 +14,10 @@ import yaml
 
 import music
 from runs import ROOT, megabytes, profile, timed, workflow
-from tagbag.dictionary.codebook import learn_codebook
-from tagbag.encoding.words import WordCoder
 from tagbag.features.extraction import extract, open_recording
 from tagbag.jobs.job import Job
+from tagbag.words.codebook import learn_codebook
+from tagbag.words.coder import WordCoder
 
 
 def config(data: Path, **changes: object) -> dict:

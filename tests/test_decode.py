@@ -12,10 +12,10 @@ import pytest
 import soundfile
 import soxr
 
+from tagbag.audio import decode as decoding
+from tagbag.audio import decoders
+from tagbag.audio.decode import check, decode
 from tagbag.errors import UnusableClip
-from tagbag.framing import decode as decoding
-from tagbag.framing import decoders
-from tagbag.framing.decode import check, decode
 
 RATE = 44100
 

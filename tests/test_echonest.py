@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from tagbag.audio.recording import Recording
 from tagbag.features import echonest
-from tagbag.framing.recording import Recording
 
 RATE = echonest.rate({})
 

@@ -8,8 +8,8 @@ import sys
 import numpy as np
 import pytest
 
+from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
-from tagbag.framing.recording import Recording
 
 torch = pytest.importorskip("torch")
 tf = pytest.importorskip("transformers")

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from tagbag import TagbagError, sparse_encode
-from tagbag.dictionary import online
-from tagbag.dictionary.whitening import fit_whitening, whiten
 from tagbag.features.extraction import extract, open_recording
-from tagbag.framing.stacks import stack, stack_blocks, stack_count
 from tagbag.planning.recipes import resolve
+from tagbag.words import online
+from tagbag.words.stacks import stack, stack_blocks, stack_count
+from tagbag.words.whitening import fit_whitening, whiten
 
 
 def unit(rows):
@@ -22,7 +22,7 @@ def objective(X, atoms, codes, penalty):
 
 def assert_as_good_as_spams(X, atoms, penalty):
     pytest.importorskip("spams")
-    from tagbag.encoding import reference
+    from tagbag.words import spams_lasso as reference
 
     codes = sparse_encode(X, atoms, penalty)
     assert codes.has_canonical_format
@@ -80,7 +80,7 @@ def test_real_frames(real_data):
 
 def test_dictionary_learning_does_as_well_as_spams_and_finds_the_atoms():
     pytest.importorskip("spams")
-    from tagbag.dictionary import reference
+    from tagbag.words import spams_dictionary as reference
 
     rng = np.random.default_rng(0)
     truth = unit(rng.normal(size=(40, 24)))

@@ -7,10 +7,10 @@ import soundfile
 from scipy import signal as scipy_signal
 from scipy import stats
 
+from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
 from tagbag.features.mirex import FEATURE_NAMES, envelope, extract, mirex_features, pitch, timbre
 from tagbag.features.mirex.analysis import Analysis
-from tagbag.framing.recording import Recording
 
 pytestmark = pytest.mark.filterwarnings("error")
 RATE = 22050

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 import soundfile
 
+from tagbag.audio.recording import Recording
 from tagbag.features.mirex import FEATURE_NAMES, extract, mirex_features
 from tagbag.features.mirex.analysis import Analysis
 from tagbag.features.mirex.segmentation import boundaries, novelty
-from tagbag.framing.recording import Recording
 
 RATE = 22050
 

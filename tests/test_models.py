@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import tagbag
 from tagbag.dataset.synthetic import synthesise
-from tagbag.model import tagger
+from tagbag.pipeline import model as tagger
 from workflows import tagbag as run
 
 pytestmark = pytest.mark.xdist_group("models")

@@ -4,9 +4,9 @@ import h5py
 import numpy as np
 import pytest
 
+from tagbag.dataset.precomputed import read_instances
 from tagbag.dataset.reading import read_collection
 from tagbag.errors import TagbagError, UnusableClip
-from tagbag.features.precomputed import read_instances
 
 SEGMENTS = np.arange(5 * 24, dtype=np.float32).reshape(5, 24)
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tagbag.dataset.folder import AUDIO_SUFFIXES, find_files
+from tagbag.audio.folder import AUDIO_SUFFIXES, find_files
 from tagbag.dataset.reading import NO_FILE, NO_FOLD, NO_ROW, read_collection
 from tagbag.dataset.tables import write_csv
 from tagbag.errors import TagbagError

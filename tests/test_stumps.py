@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import roc_auc_score
 
-from tagbag.training.stumps import boost, staged_scores
+from tagbag.classifiers.stumps import boost, staged_scores
 
 
 def problem(rows, dims, tags, seed=0):

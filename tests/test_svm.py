@@ -21,7 +21,7 @@ def objective(X, Y, weights, C):
 
 def excess_over_liblinear(X, Y, C):
     pytest.importorskip("liblinear")
-    from tagbag.training import liblinear
+    from tagbag.classifiers import liblinear
 
     model = MultiTagSVM(C).fit(X, Y)
     ours = objective(X, Y, np.column_stack([model.coef_, model.intercept_]), C)

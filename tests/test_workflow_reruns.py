@@ -89,7 +89,7 @@ def test_an_edit_to_plotting_code_only_redraws(project, file):
 
 
 def test_an_edit_to_the_lasso_encodes_again_but_decodes_nothing(project):
-    project.edit_code("encoding/descent.py")
+    project.edit_code("words/descent.py")
     assert set(project.run("-n")) - AFTER_TRAINING == {"dictionary", "encode", "tune", "train"}
 
 

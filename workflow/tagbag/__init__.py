@@ -7,15 +7,15 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that a job or a command pays only for the imports it needs.
 _PUBLIC = {
-    "InterSongBagging": "tagbag.training.estimators",
-    "IntraSongBagging": "tagbag.training.estimators",
-    "MultiTagSVM": "tagbag.training.estimators",
+    "InterSongBagging": "tagbag.pipeline.estimators",
+    "IntraSongBagging": "tagbag.pipeline.estimators",
+    "MultiTagSVM": "tagbag.pipeline.estimators",
     "TagbagError": "tagbag.errors",
-    "load_model": "tagbag.model.tagger",
+    "load_model": "tagbag.pipeline.model",
     "mirex_features": "tagbag.features.mirex",
-    "search": "tagbag.model.retrieval",
-    "sparse_encode": "tagbag.encoding.lasso",
-    "train": "tagbag.model.fitting",
+    "search": "tagbag.library.retrieval",
+    "sparse_encode": "tagbag.words.lasso",
+    "train": "tagbag.pipeline.training",
 }
 __all__ = list(_PUBLIC)
 

@@ -29,7 +29,7 @@ def cache_folder() -> str:
     The vector operations are compiled into other files' kernels, so they count too.
     """
     processor = binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
-    processor += (Path(__file__).parent / "encoding" / "lanes.py").read_text(encoding="utf-8")
+    processor += (Path(__file__).parent / "words" / "lanes.py").read_text(encoding="utf-8")
     root = getattr(numba.config, "CACHE_DIR", "") or user_cache_dir("tagbag")
     return str(Path(root, hashlib.sha256(processor.encode()).hexdigest()[:12]))
 

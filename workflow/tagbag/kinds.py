@@ -14,17 +14,17 @@ MODULES = {
         "mirex": "tagbag.features.mirex",
         "open-echonest": "tagbag.features.echonest",
         "plugin": "tagbag.features.plugin",
-        "precomputed": "tagbag.features.precomputed",
+        "precomputed": "tagbag.dataset.precomputed",
         "texture": "tagbag.features.texture",
     },
     "classifier": {
-        "ensemble": "tagbag.training.ensemble",
-        "kernel": "tagbag.training.kernel",
-        "svm": "tagbag.training.stacking",
+        "ensemble": "tagbag.classifiers.ensemble",
+        "kernel": "tagbag.classifiers.kernel",
+        "svm": "tagbag.classifiers.stacking",
     },
-    "lasso": {"fast": "tagbag.encoding.lasso", "reference": "tagbag.encoding.reference"},
-    "learner": {"fast": "tagbag.dictionary.online", "reference": "tagbag.dictionary.reference"},
-    "svm": {"fast": "tagbag.training.svm", "reference": "tagbag.training.liblinear"},
+    "lasso": {"fast": "tagbag.words.lasso", "reference": "tagbag.words.spams_lasso"},
+    "learner": {"fast": "tagbag.words.online", "reference": "tagbag.words.spams_dictionary"},
+    "svm": {"fast": "tagbag.classifiers.svm", "reference": "tagbag.classifiers.liblinear"},
 }
 
 

@@ -39,7 +39,7 @@ def mirex(context: Context) -> None:
 
     from threadpoolctl import threadpool_limits
 
-    from tagbag.model import submission
+    from tagbag.pipeline import submission
 
     with threadpool_limits(1):
         if mode == "-extract":

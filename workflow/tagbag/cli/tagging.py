@@ -14,7 +14,7 @@ from tagbag.cli.progress import progress_bar
 from tagbag.errors import SilentClip, TagbagError
 
 if TYPE_CHECKING:
-    from tagbag.model.tagger import Model, Tagged
+    from tagbag.pipeline.model import Model, Tagged
 
 Cores = Annotated[int | None, Option(min=1, help="How many to use; all by default.")]
 Form = Annotated[Format, Option("--format", help="How to print the results.")]
@@ -27,7 +27,7 @@ class _Tagging:
     """Tags files with a progress bar, naming each bad one and remembering that there was one."""
 
     def __init__(self, model: Path, trust_code: bool) -> None:
-        from tagbag.model.tagger import load_model
+        from tagbag.pipeline.model import load_model
 
         self.model: Model = load_model(model, trust_code=trust_code)
         self.failed = False
@@ -50,7 +50,7 @@ class _Tagging:
 def _with_timelines(
     model: "Model", results: Iterator["Tagged"], folder: Path
 ) -> Iterator["Tagged"]:
-    from tagbag.model.timeline import write_timeline
+    from tagbag.library.timeline import write_timeline
 
     seen: Counter[str] = Counter()
     for result in results:
@@ -118,7 +118,7 @@ def search(
     """
     import pandas as pd
 
-    from tagbag.model import retrieval
+    from tagbag.library import retrieval
 
     failed = False
     if music:

@@ -12,7 +12,7 @@ from tagbag.cli.tagging import Cores
 from tagbag.errors import TagbagError
 
 if TYPE_CHECKING:
-    from tagbag.model.fitting import Training
+    from tagbag.pipeline.training import Training
 
 LISTED = 30
 
@@ -86,7 +86,7 @@ def train(
     tag. A clip is named by its path under AUDIO_DIR, with or without the extension. Columns are
     given by name or by position from 0. No artist is on both sides of the cross-validation.
     """
-    from tagbag.model import fitting
+    from tagbag.pipeline import training as fitting
 
     columns: dict[str, Any] = {"separator": separator} if separator else {}
     if clip_column:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from tagbag.dataset.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES
+from tagbag.audio.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES
 from tagbag.errors import TagbagError
 
 CLIP_COLUMNS = (

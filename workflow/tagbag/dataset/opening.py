@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tagbag.dataset.precomputed import read_instances
 from tagbag.errors import UnusableClip
-from tagbag.features.precomputed import read_instances
 
 Opened = TypeVar("Opened")
 Listed = dict[str, Any]  # name, file, row and hash

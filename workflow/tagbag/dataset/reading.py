@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from tagbag.audio.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES, find_files
 from tagbag.dataset.collection import Clip, Collection
-from tagbag.dataset.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES, find_files
 from tagbag.dataset.folds_file import read_splits
 from tagbag.dataset.names import ClipIndex, tag_key, tidy
 from tagbag.dataset.tables import plain, read_text
@@ -90,7 +90,7 @@ def _files(root: Path, precomputed: bool, companions: dict[str, Path]) -> list[s
 
 
 def _rows(source: Path, companions: dict[str, Path]) -> list[str]:
-    from tagbag.features.precomputed import list_rows  # brings NumPy, which audio does without
+    from tagbag.dataset.precomputed import list_rows  # brings NumPy, which audio does without
 
     if "tags" in companions and companions["tags"].resolve() == source.resolve():
         raise TagbagError(

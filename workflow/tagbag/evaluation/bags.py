@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tagbag.classifiers.combining import combine
 from tagbag.dataset.splits import Splits
 from tagbag.evaluation.cell import Predictions
-from tagbag.training.combining import combine
 
 
 def averaged(

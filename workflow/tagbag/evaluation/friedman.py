@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagbag.evaluation.decisions import tie_bounds
+from tagbag.ranks import tie_bounds
 
 ALPHA = 0.05
 

@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagbag.evaluation.decisions import tie_bounds, top_tags
+from tagbag.evaluation.decisions import top_tags
+from tagbag.ranks import tie_bounds
 
 CALIBRATION_BINS = 10
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from tagbag.framing.recording import Recording
-from tagbag.framing.spectra import mel_filters, power_blocks
+from tagbag.audio.recording import Recording
+from tagbag.audio.spectra import mel_filters, power_blocks
 
 RATE = 22050
 SIZE, HOP = 512, 128  # frames are 5.8 ms apart

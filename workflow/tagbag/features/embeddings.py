@@ -16,8 +16,8 @@ from unittest.mock import patch
 
 import numpy as np
 
+from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
-from tagbag.framing.recording import Recording
 
 try:
     import torch

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tagbag.framing.decode import decode
-from tagbag.framing.recording import Recording
+from tagbag.audio.decode import decode
+from tagbag.audio.recording import Recording
 from tagbag.kinds import implementation
 
 

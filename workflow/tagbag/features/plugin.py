@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
-from tagbag.framing.recording import Recording
 
 
 def rate(settings: dict[str, Any]) -> int:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tagbag.framing.recording import Recording
-from tagbag.framing.spectra import mel_filters, power_blocks
+from tagbag.audio.recording import Recording
+from tagbag.audio.spectra import mel_filters, power_blocks
 
 STEPS = 256  # to a unit of the natural log: 0.017 dB each, over all that float32 can hold
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from tagbag.framing.recording import Recording
-from tagbag.framing.spectra import mel_filters, power_blocks
+from tagbag.audio.recording import Recording
+from tagbag.audio.spectra import mel_filters, power_blocks
 
 RATE = 22050
 SHORT, SHORT_HOP, SHORT_FRAMES = 1024, 256, 256

@@ -4,10 +4,10 @@ import numpy as np
 
 from tagbag.atomic import replacing
 from tagbag.dataset.splits import Splits
-from tagbag.dictionary.codebook import learn_codebook, sample_stacks
 from tagbag.errors import TagbagError
 from tagbag.jobs.job import Job
 from tagbag.shards import read_shards
+from tagbag.words.codebook import learn_codebook, sample_stacks
 
 
 def run(job: Job) -> None:

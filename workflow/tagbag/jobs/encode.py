@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tagbag.encoding.storage import write_codes
-from tagbag.encoding.words import WordCoder
 from tagbag.jobs.job import Job
 from tagbag.shards import read_shards, write_shard
+from tagbag.words.coder import WordCoder
+from tagbag.words.storage import write_codes
 
 FRAMES_PER_READ = 4096
 

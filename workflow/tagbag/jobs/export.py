@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tagbag.classifiers.stored import StoredData
 from tagbag.jobs.job import Job
-from tagbag.model.file import Contents, Header, write_model
-from tagbag.training.stored import StoredData
+from tagbag.pipeline.model_file import Contents, Header, write_model
 
 
 def run(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Open every clip of a shard, to learn which are usable."""
 
 from tagbag.atomic import write_json
+from tagbag.audio.decode import check
 from tagbag.dataset.contents import values_hash
 from tagbag.dataset.opening import audio_clips, precomputed_clips
 from tagbag.errors import UnusableClip
-from tagbag.framing.decode import check
 from tagbag.jobs.job import Job
 
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from tagbag.atomic import replacing
+from tagbag.classifiers.multitag import predict
+from tagbag.classifiers.stored import StoredData
 from tagbag.jobs.job import Job
-from tagbag.training.multitag import predict
-from tagbag.training.stored import StoredData
 
 
 def run(job: Job) -> None:

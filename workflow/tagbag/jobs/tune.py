@@ -1,8 +1,8 @@
 """Choose the classifier's ``auto`` settings on one fold's non-bagged training clips."""
 
 from tagbag.atomic import write_json
+from tagbag.classifiers.stored import StoredData
 from tagbag.jobs.job import Job
-from tagbag.training.stored import StoredData
 
 
 def run(job: Job) -> None:

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from tagbag import __version__
+from tagbag.classifiers.bagging import Bagging
 from tagbag.errors import TagbagError, suggestion
 from tagbag.planning.config import DEMO, Config, Experiment, is_built_in
 from tagbag.planning.published import outputs
 from tagbag.planning.sources import Pending, Sources, Unavailable
 from tagbag.planning.store import Store
 from tagbag.planning.systems import System
-from tagbag.training.bagging import Bagging
 
 PACKAGES = (
     *("snakemake", "numpy", "scipy", "numba", "soundfile", "soxr", "av", "matplotlib"),

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tagbag.classifiers.bagging import Bagging
 from tagbag.dataset.splits import EVERYTHING
 from tagbag.errors import TagbagError
 from tagbag.features.pretrained import fingerprint
@@ -15,7 +16,6 @@ from tagbag.planning.datasets import DataSet
 from tagbag.planning.recipes import Part
 from tagbag.planning.sources import Sources
 from tagbag.planning.store import RESULTS
-from tagbag.training.bagging import Bagging
 
 # A dictionary learns from some tens of thousands of stacks, so a large corpus is not all decoded.
 CORPUS_CLIPS, CORPUS_SECONDS = 1000, 30_000

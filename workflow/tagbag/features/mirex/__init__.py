@@ -11,11 +11,11 @@ import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
+from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
 from tagbag.features.mirex.analysis import FEATURE_NAMES, Analysis
 from tagbag.features.mirex.frames import RATE
 from tagbag.features.mirex.segmentation import boundaries
-from tagbag.framing.recording import Recording
 
 __all__ = ["FEATURE_NAMES", "extract", "mirex_features", "rate"]
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from tagbag.audio.recording import Recording
 from tagbag.features.mirex import (
     cepstrum,
     dynamics,
@@ -18,7 +19,6 @@ from tagbag.features.mirex import (
 from tagbag.features.mirex.envelope import envelope
 from tagbag.features.mirex.frames import SHORT, Track, mean_and_deviation, stacked
 from tagbag.features.mirex.pitch import inharmonicity, pitch
-from tagbag.framing.recording import Recording
 
 SHORT_NAMES = (
     *dynamics.NAMES,

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from tagbag.audio.recording import Recording
 from tagbag.compiled import kernel
 from tagbag.features.mirex.frames import RATE
-from tagbag.framing.recording import Recording
 
 DECIMATION = 16
 ENVELOPE_RATE = RATE / DECIMATION

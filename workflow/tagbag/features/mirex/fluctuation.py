@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import fft
 
+from tagbag.audio.recording import Recording
 from tagbag.features.mirex.cepstrum import BANDS, mel_bands
 from tagbag.features.mirex.frames import RATE, Framing, Track, stacked
 from tagbag.features.mirex.peaks import highest_peak
-from tagbag.framing.recording import Recording
 
 NAMES = ("fluctuation_peak", "fluctuation_centroid")
 FRAMING = Framing(508, 254, 512)  # 23 ms, half overlapping

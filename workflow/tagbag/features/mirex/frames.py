@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
+from tagbag.audio.recording import Recording
+from tagbag.audio.spectra import frame_blocks
 from tagbag.compiled import kernel
-from tagbag.framing.recording import Recording
-from tagbag.framing.spectra import frame_blocks
 
 RATE = 22050
 SILENT = 1e-8  # a magnitude, in a clip of unit RMS: far below the last bit of 24-bit audio

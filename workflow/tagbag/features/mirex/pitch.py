@@ -7,12 +7,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from tagbag.audio.recording import Recording
+from tagbag.audio.spectra import FRAMES_PER_BLOCK
 from tagbag.compiled import kernel
 from tagbag.features.mirex.frames import RATE, SHORT, SILENT, tapered
 from tagbag.features.mirex.peaks import highest_peak
 from tagbag.features.mirex.periodicity import enhanced
-from tagbag.framing.recording import Recording
-from tagbag.framing.spectra import FRAMES_PER_BLOCK
 
 SHORTEST, LONGEST = RATE // 2400, RATE // 75  # periods in samples
 POINTS = 1536  # a frame and the longest period fit, so the correlation does not wrap round

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
+from tagbag.audio.recording import Recording
 from tagbag.compiled import kernel
 from tagbag.features.mirex.frames import SILENT, Framing, Track, stacked
-from tagbag.framing.recording import Recording
 
 NAMES = (
     *(f"chroma{index}" for index in range(1, 13)),

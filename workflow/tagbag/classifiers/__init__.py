@@ -1,0 +1,1 @@
+"""Bagging, and the classifiers that learn from pooled clips."""

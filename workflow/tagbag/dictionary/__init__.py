@@ -1,1 +1,0 @@
-"""Whitening and dictionary learning."""

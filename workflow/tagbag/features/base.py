@@ -1,0 +1,52 @@
+"""The protocol of a feature type."""
+
+from collections.abc import Iterator
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from tagbag.audio.recording import Recording
+from tagbag.settings.base import Settings
+
+Pooling = Literal["sum-sqrt", "mean-std", "mean", "segments"]
+
+
+class Features(Settings):
+    """A feature type: its settings as fields, and how it turns audio into frames.
+
+    Planning imports the module to check a config, so heavy libraries are imported where used.
+    """
+
+    environment: ClassVar[str] = "core"  # the file in envs/, and the extra of that name
+    poolings: ClassVar[tuple[Pooling, ...]] = ("mean-std", "mean", "sum-sqrt", "segments")
+
+    kind: str
+    normalise: bool = Field(
+        False, description="Trim the silence around each clip and scale it to one level."
+    )
+
+    @property
+    def sample_rate(self) -> int:
+        """The rate in Hz at which `extract` wants its recording."""
+        raise NotImplementedError
+
+    def extract(self, recording: Recording) -> Iterator[np.ndarray]:
+        """Yield (frames, dims) blocks that continue each other. NaN is a missing value."""
+        raise NotImplementedError
+
+    def fingerprint(self) -> str:
+        """Identify the outside code or weights that decide the frames, if there are any.
+
+        It enters the store's keys and a saved model, which refuses to run under another.
+        """
+        return ""
+
+    def resources(self) -> dict[str, int]:
+        """Return what a job that extracts these features asks of a cluster."""
+        return {"mem_mb": 1000}
+
+    @property
+    def one_instance(self) -> bool:
+        """Whether every clip is a single instance, which leaves nothing to bag within it."""
+        return False

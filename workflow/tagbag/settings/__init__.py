@@ -1,0 +1,1 @@
+"""Typed, frozen models of the config, and a key for each."""

@@ -1,1 +1,0 @@
-"""Bagging, pooling and classifiers."""

@@ -1,0 +1,1 @@
+"""Audio words: stacks of frames, whitening, dictionary learning and sparse codes."""
