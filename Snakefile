@@ -5,4 +5,5 @@ include: "workflow/Snakefile"
 rule default:
     default_target: True
     input:
-        plan.targets,
+        usual=usual_targets,
+        by_data=targets_that_depend_on_data,

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from tagbag.planning.recipes import resolve
 
 from tagbag.dataset.reading import read_collection
 from tagbag.features.extraction import extract, open_recording
 from tagbag.features.pooling import POOLINGS
-from tagbag.planning.recipes import resolve
 from tagbag.words.codebook import learn_codebook
 from tagbag.words.coder import WordCoder
 from tagbag.words.stacks import stack

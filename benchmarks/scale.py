@@ -12,6 +12,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import soundfile
 import soxr
+from tagbag.jobs.job import Job
+from tagbag.shards import write_shard
+from tagbag.words.storage import write_codes
 
 import music
 from runs import megabytes, profile, stages, workflow
@@ -19,9 +22,6 @@ from tagbag.atomic import write_json
 from tagbag.audio.decode import decode
 from tagbag.dataset.reading import read_collection
 from tagbag.dataset.tables import write_csv
-from tagbag.jobs.job import Job
-from tagbag.shards import write_shard
-from tagbag.words.storage import write_codes
 
 EXPERIMENT = {"name": "e", "dataset": "d", "bagging": ["intra", "inter"], "K": [15], "q": [0.6]}
 DATASET = {"audio": "audio", "tags": "tags.csv"}

@@ -11,11 +11,11 @@ from time import process_time
 import pandas as pd
 import soundfile
 import yaml
+from tagbag.jobs.job import Job
 
 import music
 from runs import ROOT, megabytes, profile, timed, workflow
 from tagbag.features.extraction import extract, open_recording
-from tagbag.jobs.job import Job
 from tagbag.words.codebook import learn_codebook
 from tagbag.words.coder import WordCoder
 

@@ -2,8 +2,9 @@
 
 import json
 
-from tagbag.locations import ROOT
 from tagbag.planning.schema import expanded, schema
+
+from tagbag.locations import ROOT
 
 PAGE = ROOT / "config" / "README.md"
 OPENING = """\

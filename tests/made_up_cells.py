@@ -7,9 +7,9 @@ from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
+from tagbag.jobs.job import Job
 
 from tagbag.evaluation.cell import Predictions, evaluate, save_cell
-from tagbag.jobs.job import Job
 
 AWKWARD = [
     *("<script>alert(1)</script>", "=1+1", "50%_&", "$x$", "R&B", "a|b"),

@@ -2,9 +2,9 @@
 
 import pytest
 import yaml
+from tagbag.planning.config import read_config
 
 from tagbag import TagbagError
-from tagbag.planning.config import read_config
 from tagbag.planning.plan import Plan
 from tagbag.planning.store import Store
 from workflows import ROOT

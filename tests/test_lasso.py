@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from tagbag.planning.recipes import resolve
 
 from tagbag import TagbagError, sparse_encode
 from tagbag.features.extraction import extract, open_recording
-from tagbag.planning.recipes import resolve
 from tagbag.words import online
 from tagbag.words.stacks import stack, stack_blocks, stack_count
 from tagbag.words.whitening import fit_whitening, whiten

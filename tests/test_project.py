@@ -6,9 +6,9 @@ import tomllib
 import configuration
 import pytest
 import yaml
+from tagbag.planning.schema import schema
 
 from tagbag.kinds import MODULES
-from tagbag.planning.schema import schema
 from workflows import ROOT
 
 LOCKED = dict(re.findall(r"^([\w-]+)==(.+)$", (ROOT / "requirements.lock").read_text(), re.M))

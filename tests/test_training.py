@@ -6,16 +6,16 @@ from scipy.sparse import csr_matrix
 from sklearn.calibration import _sigmoid_calibration
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import roc_auc_score
+from tagbag.planning.recipes import resolve
 
 from tagbag.classifiers import kernel, multitag, stacking
-from tagbag.classifiers.combining import combine
 from tagbag.classifiers.layer import Layer
 from tagbag.classifiers.platt import fit_sigmoids
 from tagbag.classifiers.rows import TrainingRows, tag_auc
+from tagbag.combining import combine
 from tagbag.dataset.folds import assign_folds, merge_groups
 from tagbag.draws import bag_size, draw_counts
 from tagbag.features.pooling import mean_std, sum_sqrt
-from tagbag.planning.recipes import resolve
 
 
 def test_a_bag_holds_the_floor_and_at_least_one():

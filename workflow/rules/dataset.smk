@@ -1,84 +1,96 @@
 rule inspect:
     """Open a shard's clips to learn which are usable."""
+    input:
+        manifest=ancient(MANIFEST),
+        source=lambda w: source_of(plan[w.shard]),
     output:
-        result=plan.result("inspect"),
+        clips="results/store/clips/{inspection}/{shard}.json",
     log:
-        plan.log("inspect"),
-    benchmark:
-        plan.benchmark("inspect")
+        **logs("clips/{inspection}/{shard}"),
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=500,
-    params:
-        job=plan.job("inspect"),
     shell:
-        RUN_JOB
+        job("inspect", input="manifest", output="clips")
 
 
 rule folds:
-    """Split the usable clips, keeping artists and identical files together."""
+    """Split the usable clips, keeping artists and copies together."""
     input:
-        inspected=plan.needs("folds", "inspected"),
+        listing=ancient(LISTING),
+        clips=lambda w: clips_of(plan[w.listing]),
     output:
-        result=plan.result("folds"),
+        folds="results/store/folds/{listing}/folds.json",
     log:
-        plan.log("folds"),
-    benchmark:
-        plan.benchmark("folds")
+        **logs("folds/{listing}/folds"),
     localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=500,
-    params:
-        job=plan.job("folds"),
     shell:
-        RUN_JOB
+        job("folds", input="listing clips", output="folds")
 
 
 rule labels:
-    """Choose the tags, and each fold's inner folds."""
+    """Choose the tags, and say which clips have them."""
     input:
-        folds=plan.needs("labels", "folds"),
+        listing=ancient(LISTING),
+        folds=lambda w: folds_of(plan[w.listing]),
     output:
-        result=plan.result("labels"),
+        labels="results/store/labels/{listing}/labels.npz",
     log:
-        plan.log("labels"),
-    benchmark:
-        plan.benchmark("labels")
+        **logs("labels/{listing}/labels"),
     localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=500,
-    params:
-        job=plan.job("labels"),
     shell:
-        RUN_JOB
+        job("labels", input="listing folds", output="labels")
 
 
 rule dataset:
-    """Publish the folds and the clips that were left out."""
+    """Publish how the labels were read, and the clips that were left out."""
     input:
-        folds=plan.needs("dataset", "folds"),
-        labels=plan.needs("dataset", "labels"),
+        source=lambda w: source_of(dataset(w)),
+        request=lambda w: requests.dataset_request(plan, w.dataset),
+        folds=lambda w: folds_of(dataset(w)),
+        labels=lambda w: labels_of(dataset(w)),
     output:
-        **plan.published["dataset"],
+        skipped="results/datasets/{dataset}/skipped.csv",
+        summary="results/datasets/{dataset}/summary.json",
     log:
-        "results/logs/dataset/{name}.log",
-    benchmark:
-        "results/logs/dataset/{name}.tsv"
+        **logs("published/dataset/{dataset}"),
     localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=500,
-    params:
-        job=plan.job("dataset"),
     shell:
-        RUN_JOB
+        job("dataset", input="request folds labels", output="skipped summary")
+
+
+rule folds_table:
+    """Publish the folds, unless this file is where the config takes them from."""
+    input:
+        source=lambda w: source_of(dataset(w)),
+        request=lambda w: request("folds_table", w.dataset, "core", folds=dataset(w).folds),
+        folds=lambda w: folds_of(dataset(w)),
+    output:
+        table="results/datasets/{dataset}/folds.csv",
+    log:
+        **logs("published/folds_table/{dataset}"),
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+    shell:
+        job("folds_table", input="folds", output="table")

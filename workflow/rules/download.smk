@@ -1,11 +1,9 @@
 checkpoint download:
     """Fetch and unpack a built-in data set, or read the user's copy."""
     output:
-        result=plan.result("download"),
+        source=DOWNLOADED,
     log:
-        plan.log("download"),
-    benchmark:
-        plan.benchmark("download")
+        **logs("sources/{dataset}/download"),
     localrule: True
     conda:
         "../../envs/core.yaml"
@@ -13,19 +11,18 @@ checkpoint download:
     resources:
         mem_mb=1000,
     params:
-        job=plan.job("download"),
+        key=lambda w: plan.sources.keys[w.dataset],
+        options=lambda w: as_json(plan.sources.options(w.dataset)),
     shell:
-        RUN_JOB
+        job("download", params="key options", wildcards="dataset", output="source")
 
 
 checkpoint synthesise:
     """Make the demo's synthetic collection."""
     output:
-        result=plan.result("synthesise"),
+        source=SYNTHESISED,
     log:
-        plan.log("synthesise"),
-    benchmark:
-        plan.benchmark("synthesise")
+        **logs("synthetic/{dataset}/synthesise"),
     localrule: True
     conda:
         "../../envs/core.yaml"
@@ -33,6 +30,7 @@ checkpoint synthesise:
     resources:
         mem_mb=500,
     params:
-        job=plan.job("synthesise"),
+        key=lambda w: plan.sources.keys[w.dataset],
+        clips=lambda w: entry_of(plan.config, w.dataset).clips,
     shell:
-        RUN_JOB
+        job("synthesise", params="key clips", output="source")

@@ -1,42 +1,45 @@
 rule dictionary:
     """Learn PCA whitening and a dictionary, from a corpus or one fold's training clips."""
     input:
-        frames=plan.needs("dictionary", "frames"),
-        folds=plan.needs("dictionary", "folds"),
+        frames=lambda w: frames_of(plan[w.dictionary].framing, plan[w.dictionary].shards),
+        folds=lambda w: expand(rules.folds.output.folds, listing=plan[w.dictionary].folds or []),
     output:
-        result=plan.result("dictionary"),
+        codebook="results/store/codebooks/{dictionary}/fold{fold}.npz",
     log:
-        plan.log("dictionary"),
-    benchmark:
-        plan.benchmark("dictionary")
+        **logs("codebooks/{dictionary}/fold{fold}"),
     conda:
-        plan.environment("dictionary")
+        lambda w: environment_file(environment_of(plan[w.dictionary].settings.solver))
     threads: 1
     resources:
         mem_mb=1000,
     params:
-        job=plan.job("dictionary"),
+        settings=lambda w: as_json(plan[w.dictionary].settings),
     shell:
-        RUN_JOB
+        job(
+            "dictionary",
+            input="frames folds",
+            params="settings",
+            wildcards="fold",
+            output="codebook",
+        )
 
 
 rule encode:
     """Store each frame's sparse code, once for all bags."""
     input:
-        frames=plan.needs("encode", "frames"),
-        codebooks=plan.needs("encode", "codebooks"),
+        frames=lambda w: frames_of(plan[w.words].framing, w.shard, w.test),
+        codebooks=lambda w: codebooks_of(plan[w.words]),
+        folds=folds_that_limit_encoding,
     output:
-        result=plan.result("encode"),
+        codes="results/store/codes/{words}/{test}/{shard}.h5",
     log:
-        plan.log("encode"),
-    benchmark:
-        plan.benchmark("encode")
+        **logs("codes/{words}/{test}/{shard}"),
     conda:
-        plan.environment("encode")
+        lambda w: environment_file(environment_of(plan[w.words].settings.solver))
     threads: 1
     resources:
         mem_mb=700,
     params:
-        job=plan.job("encode"),
+        settings=lambda w: as_json(plan[w.words].settings),
     shell:
-        RUN_JOB
+        job("encode", input="frames codebooks folds", params="settings", output="codes")

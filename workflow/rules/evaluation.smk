@@ -1,70 +1,63 @@
 rule evaluate:
-    """Score the first K bags of one bagging and q, for each K."""
+    """Score the mean of the first K bags of one bagging and q."""
     input:
-        bags=plan.needs("evaluate", "bags"),
-        folds=plan.needs("evaluate", "folds"),
-        labels=plan.needs("evaluate", "labels"),
+        unpack(test_set),
+        bags=bags_of,
     output:
-        result=plan.result("evaluate"),
+        cell="results/store/cells/{system}/{combine}/{test}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/K{K}.npz",
     log:
-        plan.log("evaluate"),
-    benchmark:
-        plan.benchmark("evaluate")
+        **logs(
+            "cells/{system}/{combine}/{test}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/K{K}"
+        ),
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=1000,
     params:
-        job=plan.job("evaluate"),
+        combine=lambda w: plan[w.combine],
     shell:
-        RUN_JOB
+        job("evaluate", input="bags folds labels", params="combine", wildcards="K", output="cell")
 
 
 rule collect:
     """Gather one experiment's scores, intervals and verdicts."""
     input:
-        cells=plan.needs("collect", "cells"),
-        tuned=plan.needs("collect", "tuned"),
-        summary=plan.needs("collect", "summary"),
+        unpack(collected),
+        awaited=lambda w: awaited(w.name),
     output:
-        **plan.published["collect"],
+        tables=expand(
+            "results/experiments/{{name}}/{table}.csv",
+            table=["scores", "intervals", "per_tag", "claims", "comparisons", "friedman"],
+        ),
+        predictions="results/experiments/{name}/predictions.npz",
+        summary="results/experiments/{name}/summary.json",
     log:
-        "results/logs/collect/{name}.log",
-    benchmark:
-        "results/logs/collect/{name}.tsv"
+        **logs("published/collect/{name}"),
     localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=1000,
-    params:
-        job=plan.job("collect"),
     shell:
-        RUN_JOB
+        job("collect", input="request data", output="tables predictions summary")
 
 
 rule scores:
     """Join the experiments' scores."""
     input:
-        scores=plan.needs("scores", "scores"),
-        summary=plan.needs("scores", "summary"),
+        request=lambda w: request("scores", environment="core"),
+        parts=of_every_experiment(rules.collect.output.tables[0]),
     output:
-        scores=report(
-            plan.published["scores"]["scores"], caption="../report/scores.rst", category="Scores"
-        ),
+        scores=report("results/scores.csv", caption="../report/scores.rst", category="Scores"),
     log:
-        "results/logs/scores.log",
-    benchmark:
-        "results/logs/scores.tsv"
+        **logs("published/scores/all"),
     localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=500,
-    params:
-        job=plan.job("scores"),
     shell:
-        RUN_JOB
+        job("scores", input="parts", output="scores")

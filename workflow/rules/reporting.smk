@@ -1,98 +1,85 @@
 rule figure2:
     """Draw retrieval AUC against q."""
     input:
-        summary=plan.needs("figure2", "summary"),
+        request=lambda w: request("figure2"),
+        summaries=of_every_experiment(rules.collect.output.summary),
     output:
-        **plan.others("figure2", "svg"),
         svg=report(
-            plan.published["figure2"]["svg"], caption="../report/figure2.rst", category="Figures"
+            "results/figures/figure2.svg", caption="../report/figure2.rst", category="Figures"
         ),
+        pdf="results/figures/figure2.pdf",
+        png="results/figures/figure2.png",
     log:
-        "results/logs/figure2.log",
-    benchmark:
-        "results/logs/figure2.tsv"
+        **logs("published/figure2/all"),
     localrule: True
     conda:
         "../../envs/plots.yaml"
     threads: 1
     resources:
         mem_mb=500,
-    params:
-        job=plan.job("figure2"),
     shell:
-        RUN_JOB
-
-
-rule pipeline:
-    """Draw the rules that this config uses."""
-    output:
-        **plan.others("pipeline", "svg"),
-        svg=report(
-            plan.published["pipeline"]["svg"], caption="../report/pipeline.rst", category="Figures"
-        ),
-    log:
-        "results/logs/pipeline.log",
-    benchmark:
-        "results/logs/pipeline.tsv"
-    localrule: True
-    conda:
-        "../../envs/plots.yaml"
-    threads: 1
-    resources:
-        mem_mb=500,
-    params:
-        job=plan.job("pipeline"),
-    shell:
-        RUN_JOB
+        job("figure2", input="summaries", output="svg pdf png")
 
 
 rule experiment_figures:
     """Draw one experiment's own figures."""
     input:
-        summary=plan.needs("experiment_figures", "summary"),
+        request=lambda w: request("experiment_figures", w.name),
+        summary=rules.collect.output.summary,
     output:
-        figures=directory(plan.published["experiment_figures"]["figures"]),
+        drawn="results/experiments/{name}/figures/drawn.json",
     log:
-        "results/logs/experiment_figures/{name}.log",
-    benchmark:
-        "results/logs/experiment_figures/{name}.tsv"
+        **logs("published/experiment_figures/{name}"),
     localrule: True
     conda:
         "../../envs/plots.yaml"
     threads: 1
     resources:
         mem_mb=500,
-    params:
-        job=plan.job("experiment_figures"),
     shell:
-        RUN_JOB
+        job("experiment_figures", input="summary", output="drawn")
 
 
 rule tables:
     """Set the tables as LaTeX, Markdown and CSV."""
     input:
-        summary=plan.needs("tables", "summary"),
+        request=lambda w: request("tables"),
+        summaries=of_every_experiment(rules.collect.output.summary),
     output:
-        **plan.others("tables", "table1_csv", "table2_csv", "claims_csv"),
-        table1_csv=report(
-            plan.published["tables"]["table1_csv"],
-            caption="../report/tables.rst",
-            category="Tables",
-        ),
-        table2_csv=report(
-            plan.published["tables"]["table2_csv"],
-            caption="../report/tables.rst",
-            category="Tables",
-        ),
-        claims_csv=report(
-            plan.published["tables"]["claims_csv"],
+        tables=report(
+            expand(
+                "results/tables/{table}.{suffix}",
+                table=["table1", "table2", "claims", "systems"],
+                suffix=["tex", "md", "csv"],
+            ),
             caption="../report/tables.rst",
             category="Tables",
         ),
     log:
-        "results/logs/tables.log",
-    benchmark:
-        "results/logs/tables.tsv"
+        **logs("published/tables/all"),
+    localrule: True
+    conda:
+        "../../envs/plots.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+    shell:
+        job("tables", input="summaries", output="tables")
+
+
+rule figure1:
+    """Draw the rules that made these results."""
+    input:
+        request=lambda w: request("figure1"),
+        results=[rules.scores.output.scores, rules.figure2.output.svg, *rules.tables.output],
+    output:
+        svg=report(
+            "results/figures/figure1.svg", caption="../report/pipeline.rst", category="Figures"
+        ),
+        pdf="results/figures/figure1.pdf",
+        png="results/figures/figure1.png",
+    log:
+        **logs("published/figure1/all"),
     localrule: True
     conda:
         "../../envs/plots.yaml"
@@ -100,34 +87,29 @@ rule tables:
     resources:
         mem_mb=500,
     params:
-        job=plan.job("tables"),
+        store=str(STORE),
     shell:
-        RUN_JOB
+        job("figure1", input="results", params="store", output="svg pdf png")
 
 
 rule report:
     """Write everything on one self-contained page."""
     input:
-        summary=plan.needs("report", "summary"),
-        figures=plan.needs("report", "figures"),
-        figure2=plan.needs("report", "figure2"),
-        pipeline=plan.needs("report", "pipeline"),
-        tables=plan.needs("report", "tables"),
+        request=lambda w: request("report", config=plan.config),
+        summaries=of_every_experiment(rules.collect.output.summary),
+        drawn=of_every_experiment(rules.experiment_figures.output.drawn),
+        figure1=rules.figure1.output.svg,
+        figure2=rules.figure2.output.svg,
+        tables=rules.tables.output.tables,
     output:
-        html=report(
-            plan.published["report"]["html"], caption="../report/page.rst", category="Report"
-        ),
+        html=report("results/report.html", caption="../report/page.rst", category="Report"),
     log:
-        "results/logs/report.log",
-    benchmark:
-        "results/logs/report.tsv"
+        **logs("published/report/all"),
     localrule: True
     conda:
         "../../envs/plots.yaml"
     threads: 1
     resources:
         mem_mb=500,
-    params:
-        job=plan.job("report"),
     shell:
-        RUN_JOB
+        job("report", input="request summaries drawn figure1 figure2 tables", output="html")

@@ -1,95 +1,78 @@
 rule tune:
     """Choose C and its like on one fold's non-bagged training clips."""
     input:
-        frames=plan.needs("tune", "frames"),
-        codes=plan.needs("tune", "codes"),
-        folds=plan.needs("tune", "folds"),
-        labels=plan.needs("tune", "labels"),
+        instances=lambda w: instances_of(plan[w.system], plan[w.system].data),
+        folds=lambda w: folds_of(plan[w.system].data),
+        labels=lambda w: labels_of(plan[w.system].data),
     output:
-        result=plan.result("tune"),
+        chosen="results/store/chosen/{system}/share{share}/fold{fold}.json",
     log:
-        plan.log("tune"),
-    benchmark:
-        plan.benchmark("tune")
+        **logs("chosen/{system}/share{share}/fold{fold}"),
     conda:
-        plan.environment("tune")
+        lambda w: environment_file(plan[w.system].environment)
     threads: 1
     resources:
-        mem_mb=plan.memory("tune"),
+        mem_mb=lambda w: plan[w.system].mem_mb,
     params:
-        job=plan.job("tune"),
+        settings=lambda w: as_json(plan[w.system].settings),
     shell:
-        RUN_JOB
+        job(
+            "tune",
+            input="instances folds labels",
+            params="settings",
+            wildcards="share fold",
+            output="chosen",
+        )
 
 
 rule train:
     """Draw, pool and train a range of bags for one bagging and q."""
     input:
-        frames=plan.needs("train", "frames"),
-        codes=plan.needs("train", "codes"),
-        folds=plan.needs("train", "folds"),
-        labels=plan.needs("train", "labels"),
-        tuned=plan.needs("train", "tuned"),
+        instances=lambda w: instances_of(plan[w.system], plan[w.system].data),
+        folds=lambda w: folds_of(plan[w.system].data),
+        labels=lambda w: labels_of(plan[w.system].data),
+        chosen=lambda w: chosen_for(plan[w.system], w.share),
     output:
-        result=plan.result("train"),
+        bags="results/store/bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/{bags}.npz",
     log:
-        plan.log("train"),
-    benchmark:
-        plan.benchmark("train")
+        **logs("bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/{bags}"),
     conda:
-        plan.environment("train")
+        lambda w: environment_file(plan[w.system].environment)
     threads: 1
     resources:
-        mem_mb=plan.memory("train"),
+        mem_mb=lambda w: plan[w.system].mem_mb,
     params:
-        job=plan.job("train"),
+        settings=lambda w: as_json(plan[w.system].settings),
+        whole=lambda w: as_json(plan[w.system].whole),
+        bagging=lambda w: as_json(vars(bagging_of(w, plan[w.system].variant.seed))),
+        span=lambda w: w.bags.split("-"),
     shell:
-        RUN_JOB
+        job(
+            "train",
+            input="instances folds labels chosen",
+            params="settings whole bagging span",
+            wildcards="share",
+            output="bags",
+        )
 
 
 rule export:
-    """Train on all clips and write a model file."""
+    """Write the model that was trained on all of an experiment's clips."""
     input:
-        frames=plan.needs("export", "frames"),
-        codes=plan.needs("export", "codes"),
-        codebooks=plan.needs("export", "codebooks"),
-        folds=plan.needs("export", "folds"),
-        labels=plan.needs("export", "labels"),
-        tuned=plan.needs("export", "tuned"),
+        awaited=lambda w: awaited(w.name),
+        request=model_request,
+        bags=lambda w: bags_of(planned(w).exported.wildcards),
+        codebooks=lambda w: all_codebooks_of(planned(w).exported.system),
+        labels=lambda w: labels_of(planned(w).exported.system.data),
     output:
-        result=plan.result("export"),
+        model="results/experiments/{name}/model.tagbag",
     log:
-        plan.log("export"),
-    benchmark:
-        plan.benchmark("export")
-    conda:
-        plan.environment("export")
-    threads: 1
-    resources:
-        mem_mb=plan.memory("export"),
-    params:
-        job=plan.job("export"),
-    shell:
-        RUN_JOB
-
-
-rule model:
-    """Publish an experiment's model."""
-    input:
-        model=plan.needs("model", "model"),
-    output:
-        **plan.published["model"],
-    log:
-        "results/logs/model/{name}.log",
-    benchmark:
-        "results/logs/model/{name}.tsv"
+        **logs("published/export/{name}"),
     localrule: True
     conda:
         "../../envs/core.yaml"
     threads: 1
     resources:
-        mem_mb=500,
-    params:
-        job=plan.job("model"),
+        mem_mb=1000,
     shell:
-        RUN_JOB
+        job("export", input="request bags codebooks labels", output="model")

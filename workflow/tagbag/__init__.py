@@ -11,6 +11,7 @@ _PUBLIC = {
     "IntraSongBagging": "tagbag.pipeline.estimators",
     "MultiTagSVM": "tagbag.pipeline.estimators",
     "TagbagError": "tagbag.errors",
+    "Tagger": "tagbag.pipeline.tagger",
     "load_model": "tagbag.pipeline.model",
     "mirex_features": "tagbag.features.mirex",
     "search": "tagbag.library.retrieval",

@@ -1,5 +1,6 @@
 """Running a function over many items on all cores, with one BLAS thread each."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -11,13 +12,18 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def _call_in(folder: str, function: Callable[[Item], Result], item: Item) -> Result:
+    os.chdir(folder)  # workers are reused, and may have started elsewhere
+    return function(item)
+
+
 def in_parallel(
     function: Callable[[Item], Result], items: Sequence[Item], cores: int | None
 ) -> Iterator[Result]:
     """Yield the results in order, as they come. ``cores=None`` uses all."""
     if cores is not None and cores < 1:
         raise TagbagError(f"The number of cores must be at least 1, not {cores}.")
-    if cores == 1:
+    if cores == 1 or len(items) < 2:
         with threadpool_limits(1):
             yield from map(function, items)
         return
@@ -25,4 +31,4 @@ def in_parallel(
 
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         pool = joblib.Parallel(cores or -1, return_as="generator", batch_size=1)
-    yield from pool(map(joblib.delayed(function), items))
+    yield from pool(joblib.delayed(_call_in)(os.getcwd(), function, item) for item in items)

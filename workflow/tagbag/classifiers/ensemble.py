@@ -1,66 +1,90 @@
-"""Paper B's classifiers: per tag, a linear SVM and AdaBoost on stumps, each tuned for it."""
+"""The classifiers of Lo et al. (2009): per tag, a linear SVM and AdaBoost, each tuned for it."""
 
-from typing import Any
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
+from tagbag.classifiers.base import Chosen, Classifier, Cost
 from tagbag.classifiers.layer import Layer, apply_layer
-from tagbag.classifiers.platt import fit_sigmoids
+from tagbag.classifiers.platt import calibrate
 from tagbag.classifiers.rows import State, TrainingRows, best, sigmoid
 from tagbag.classifiers.stumps import Stumps, boost, staged_scores
+from tagbag.settings.base import AnyCase, Auto, Share
 
 STUMP_COUNTS = (10, 25, 50, 100, 200)
 
 
-def _boosted_out_of_fold(data: TrainingRows, counts: np.ndarray, rate: float) -> np.ndarray:
-    """Return (counts, rows, tags) scores. One run gives every number of stumps."""
-    scores = np.zeros((len(counts), *data.Y.shape))
-    for held in data.inner_splits():
-        stumps = boost(data.X[~held], data.Y[~held], int(counts.max()), rate)
-        scores[:, held] = staged_scores(stumps, data.X[held], counts)
-    return scores
+class Ensemble(Classifier):
+    """A linear SVM and AdaBoost on decision stumps for each tag."""
 
+    uses_solver = True
 
-def tune(data: TrainingRows, settings: dict[str, Any]) -> dict[str, Any]:
-    """Choose C and the number of stumps for each tag by its AUC over the inner folds."""
-    chosen = {}
-    if settings["C"] == "auto":
-        layer = Layer(data.X, data, settings["solver"])
-        grid = np.array(layer.grid())
-        chosen["C"] = grid[best(np.array([data.inner_auc(layer.out_of_fold(C)) for C in grid]))]
-    if settings["stumps"] == "auto":
-        counts = np.array(STUMP_COUNTS)
-        aucs = [
-            data.inner_auc(scores)
-            for scores in _boosted_out_of_fold(data, counts, settings["learning_rate"])
+    C: Cost = Field("auto", description="The SVMs' C; `auto` chooses one per tag.")
+    stumps: Auto | Annotated[int, Field(ge=1, le=10000)] = Field(
+        "auto", description="AdaBoost's rounds; `auto` chooses from 10 to 200 per tag."
+    )
+    learning_rate: Share = Field(
+        0.5, description="Scales each stump's vote; 1 is textbook AdaBoost."
+    )
+    combine: AnyCase[Literal["rank", "probability", "svm", "adaboost"]] = Field(
+        "rank", description="Average the members' ranks or probabilities, or use one member alone."
+    )
+
+    @property
+    def combination(self) -> str:
+        return self.combine
+
+    def _boost(self, data: TrainingRows, rounds: int, among: np.ndarray | None = None) -> Stumps:
+        shape = data.Y.shape[1], rounds
+        stumps = Stumps(np.zeros(shape, np.int32), *np.zeros((3, *shape)))
+        for rows, tags in data.families(among):
+            found = boost(data.X[rows], data.Y[rows][:, tags], rounds, self.learning_rate)
+            for field, values in zip(stumps, found, strict=True):
+                field[tags] = values
+        return stumps
+
+    def _boosted_out_of_fold(self, rows: TrainingRows, counts: np.ndarray) -> np.ndarray:
+        """Return (counts, rows, tags) scores. One run gives every number of stumps."""
+        scores = np.zeros((len(counts), *rows.Y.shape))
+        for held in rows.inner_splits():
+            stumps = self._boost(rows, int(counts.max()), ~held)
+            scores[:, held] = staged_scores(stumps, rows.X[held], counts)
+        return scores
+
+    def choose(self, rows: TrainingRows) -> Chosen:
+        """Choose C and the number of stumps for each tag by its AUC over the inner folds."""
+        chosen = {}
+        if self.C == "auto":
+            layer = Layer(rows.X, rows)
+            grid = np.array(layer.grid())
+            chosen["C"] = grid[best(np.array([rows.inner_auc(layer.out_of_fold(C)) for C in grid]))]
+        if self.stumps == "auto":
+            counts = np.array(STUMP_COUNTS)
+            aucs = [rows.inner_auc(scores) for scores in self._boosted_out_of_fold(rows, counts)]
+            chosen["stumps"] = counts[best(np.array(aucs))]
+        return {name: values.tolist() for name, values in chosen.items()}
+
+    def fit(self, rows: TrainingRows, chosen: Chosen) -> State:
+        layer, C = Layer(rows.X, rows), np.array(chosen.get("C", self.C))
+        lengths = np.broadcast_to(chosen.get("stumps", self.stumps), rows.Y.shape[1])
+        counts, which = np.unique(lengths, return_inverse=True)
+        boosted = self._boosted_out_of_fold(rows, counts)[which, :, np.arange(len(lengths))].T
+        stumps = self._boost(rows, int(counts.max()))
+        unused = np.arange(counts.max()) >= lengths[:, None]
+        stumps.below[unused] = stumps.above[unused] = 0
+        return {
+            "svm": layer.fit(C)[0],
+            "svm_sigmoids": calibrate(layer.out_of_fold(C), rows),
+            **stumps._asdict(),
+            "stump_sigmoids": calibrate(boosted, rows),
+        }
+
+    def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
+        """Return the SVMs' probabilities, then AdaBoost's."""
+        stumps = Stumps(*(state[field] for field in Stumps._fields))
+        boosted = staged_scores(stumps, X, [stumps.feature.shape[1]])[0]
+        return [
+            sigmoid(apply_layer(state["svm"], X), state["svm_sigmoids"]),
+            sigmoid(boosted, state["stump_sigmoids"]),
         ]
-        chosen["stumps"] = counts[best(np.array(aucs))]
-    return {name: values.tolist() for name, values in chosen.items()}
-
-
-def fit(data: TrainingRows, settings: dict[str, Any]) -> State:
-    layer, C = Layer(data.X, data, settings["solver"]), np.array(settings["C"])
-    lengths = np.broadcast_to(settings["stumps"], data.Y.shape[1])
-    counts, which = np.unique(lengths, return_inverse=True)
-    boosted = _boosted_out_of_fold(data, counts, settings["learning_rate"])[
-        which, :, np.arange(len(lengths))
-    ].T
-    stumps = boost(data.X, data.Y, int(counts.max()), settings["learning_rate"])
-    unused = np.arange(counts.max()) >= lengths[:, None]
-    stumps.below[unused] = stumps.above[unused] = 0
-    return {
-        "svm": layer.fit(C)[0],
-        "svm_sigmoids": fit_sigmoids(layer.out_of_fold(C), data.Y),
-        **stumps._asdict(),
-        "stump_sigmoids": fit_sigmoids(boosted, data.Y),
-    }
-
-
-def predict(state: State, X: np.ndarray) -> list[np.ndarray]:
-    """Return the SVMs' probabilities, then AdaBoost's."""
-    stumps = Stumps(*(state[field] for field in Stumps._fields))
-    boosted = staged_scores(stumps, X, [stumps.feature.shape[1]])[0]
-    return [
-        sigmoid(apply_layer(state["svm"], X), state["svm_sigmoids"]),
-        sigmoid(boosted, state["stump_sigmoids"]),
-    ]

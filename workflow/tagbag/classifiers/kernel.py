@@ -4,13 +4,16 @@ The Gaussian kernel is factored through at most ``landmarks`` rows (Nystrom's me
 grows with the rows and not with their square. With no more rows than that it is the whole kernel.
 """
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
-from tagbag.classifiers.platt import fit_sigmoids
+from tagbag.classifiers.base import Chosen, Classifier
+from tagbag.classifiers.platt import calibrate
 from tagbag.classifiers.preconditioners import inverse_root
 from tagbag.classifiers.rows import State, TrainingRows, best_overall, sigmoid
+from tagbag.settings.base import Auto
 
 RIDGES = (0.1, 0.3, 1.0, 3.0, 10.0)
 SHARINGS = (0.0, 0.1, 0.3, 1.0)
@@ -29,14 +32,17 @@ def _kernel(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     return np.exp(exponents, out=exponents)
 
 
-def _standard(Y: np.ndarray) -> np.ndarray:
-    return ((Y - Y.mean(axis=0)) / np.maximum(Y.std(axis=0), 1e-9)).astype(np.float32)
+def _standard(Y: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Return each tag's z-scores over the rows where it is known, and zero on the others."""
+    share = Y.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    return (known * (Y - share) / np.maximum(np.sqrt(share * (1 - share)), 1e-9)).astype("f4")
 
 
-def _mixing(Y: np.ndarray, sharing: float) -> np.ndarray:
+def _mixing(Y: np.ndarray, known: np.ndarray, sharing: float) -> np.ndarray:
     """Return the matrix that adds to each tag's score the others', by their correlation with it."""
-    standard = _standard(Y)
-    mixing = sharing * standard.T @ standard / len(Y)
+    standard, counts = _standard(Y, known), np.maximum(known.sum(axis=0), 1).astype(np.float32)
+    # Where two tags are seldom known together, this shrinks their correlation towards zero.
+    mixing = sharing * standard.T @ standard / np.sqrt(np.outer(counts, counts))
     np.fill_diagonal(mixing, 1)
     return mixing
 
@@ -48,7 +54,7 @@ def _link(scores: np.ndarray) -> np.ndarray:
 
 class _Regression:
     def __init__(self, data: TrainingRows, most: int) -> None:
-        self.data, self.targets = data, _standard(data.Y)
+        self.data, self.targets = data, _standard(data.Y, data.known)
         tamed = np.arcsinh(data.X)
         # Each part gets an equal share of a mean squared distance of one.
         variances = np.bincount(data.parts, tamed.var(axis=0))
@@ -67,46 +73,71 @@ class _Regression:
         """Return (landmarks, tags) coefficients, and each row's scores with its group left out.
 
         With the hat matrix H, a group's left-out residuals are ``(I - H_gg)^-1`` times its own.
+        A row whose tags are unknown has a column of zeros in H.
         """
-        root = inverse_root(self.products.astype(float), ridge).astype(np.float32)
-        basis = self.features @ root.T
-        projected = basis.T @ self.targets
-        residuals = self.targets - basis @ projected
+        coefficients = np.zeros((len(self.whitening), self.targets.shape[1]), np.float32)
+        scores = np.zeros_like(self.targets)
         order = np.argsort(self.data.groups, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(self.data.groups[order])) + 1):
-            hat = basis[rows] @ basis[rows].T
-            residuals[rows] = np.linalg.solve(np.eye(len(rows)) * (1 + 1e-6) - hat, residuals[rows])
-        return self.whitening @ (root.T @ projected), self.targets - residuals
+        groups = np.split(order, np.flatnonzero(np.diff(self.data.groups[order])) + 1)
+        for known, tags in self.data.families():
+            unknown, targets = self.features[~known], self.targets.take(tags, axis=1)
+            products = self.products - unknown.T @ unknown
+            root = inverse_root(products.astype(float), ridge).astype(np.float32)
+            basis = self.features @ root.T
+            projected = basis.T @ targets
+            residuals = targets - basis @ projected
+            for rows in groups:
+                hat = basis[rows] @ basis[rows].T * known[rows]
+                rest = np.eye(len(rows)) * (1 + 1e-6) - hat
+                residuals[rows] = np.linalg.solve(rest, residuals[rows])
+            coefficients[:, tags] = self.whitening @ (root.T @ projected)
+            scores[:, tags] = targets - residuals
+        return coefficients, scores
 
     def share(self, scores: np.ndarray, sharing: float) -> np.ndarray:
         """Mix left-out scores by correlations that the row's own tags had no part in."""
-        mixed = scores.copy()
-        for held in self.data.inner_splits():
-            mixed[held] = scores[held] @ _mixing(self.data.Y[~held], sharing)
+        mixed, data = scores.copy(), self.data
+        for held in data.inner_splits():
+            mixed[held] = scores[held] @ _mixing(data.Y[~held], data.known[~held], sharing)
         return mixed
 
 
-def tune(data: TrainingRows, settings: dict[str, Any]) -> dict[str, Any]:
-    regression, candidates, aucs = _Regression(data, settings["landmarks"]), [], []
-    for ridge in RIDGES if settings["ridge"] == "auto" else [settings["ridge"]]:
-        scores = regression.solve(ridge)[1]
-        for sharing in SHARINGS if settings["sharing"] == "auto" else [settings["sharing"]]:
-            candidates.append({"ridge": ridge, "sharing": sharing})
-            aucs.append(data.inner_auc(regression.share(scores, sharing)))
-    return candidates[best_overall(np.array(aucs))]
+class KernelRidge(Classifier):
+    """Kernel ridge regression, with sharing between correlated tags."""
 
+    ridge: Auto | Annotated[float, Field(ge=0.01)] = Field(
+        "auto", description="The weight of the penalty."
+    )
+    sharing: Auto | Annotated[float, Field(ge=0)] = Field(
+        "auto",
+        description="How much of correlated tags' scores is added to a tag's own; 0 for none.",
+    )
+    landmarks: int = Field(
+        3000,
+        ge=10,
+        le=20000,
+        description="With more training rows than this, the kernel is approximated on this many.",
+    )
 
-def fit(data: TrainingRows, settings: dict[str, Any]) -> State:
-    regression = _Regression(data, settings["landmarks"])
-    coefficients, scores = regression.solve(settings["ridge"])
-    scores = regression.share(scores, settings["sharing"])
-    spread = np.maximum(scores.std(axis=0), 1e-6)
-    return regression.state | {
-        "coefficients": coefficients @ _mixing(data.Y, settings["sharing"]) / spread,
-        "sigmoids": fit_sigmoids(_link(scores / spread), data.Y),
-    }
+    def choose(self, rows: TrainingRows) -> Chosen:
+        regression, candidates, aucs = _Regression(rows, self.landmarks), [], []
+        for ridge in RIDGES if self.ridge == "auto" else [self.ridge]:
+            scores = regression.solve(ridge)[1]
+            for sharing in SHARINGS if self.sharing == "auto" else [self.sharing]:
+                candidates.append({"ridge": ridge, "sharing": sharing})
+                aucs.append(rows.inner_auc(regression.share(scores, sharing)))
+        return candidates[best_overall(np.array(aucs))]
 
+    def fit(self, rows: TrainingRows, chosen: Chosen) -> State:
+        regression, sharing = _Regression(rows, self.landmarks), chosen.get("sharing", self.sharing)
+        coefficients, scores = regression.solve(chosen.get("ridge", self.ridge))
+        scores = regression.share(scores, sharing)
+        spread = np.maximum(scores.std(axis=0), 1e-6)
+        return regression.state | {
+            "coefficients": coefficients @ _mixing(rows.Y, rows.known, sharing) / spread,
+            "sigmoids": calibrate(_link(scores / spread), rows),
+        }
 
-def predict(state: State, X: np.ndarray) -> list[np.ndarray]:
-    nearness = _kernel(_place(state, X), state["landmarks"])
-    return [sigmoid(_link(nearness @ state["coefficients"]), state["sigmoids"])]
+    def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
+        nearness = _kernel(_place(state, X), state["landmarks"])
+        return [sigmoid(_link(nearness @ state["coefficients"]), state["sigmoids"])]

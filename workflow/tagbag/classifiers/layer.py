@@ -14,10 +14,10 @@ class Layer:
     the weights are bent to stand in for it.
     """
 
-    def __init__(self, X: np.ndarray, data: TrainingRows, solver: str) -> None:
+    def __init__(self, X: np.ndarray, data: TrainingRows) -> None:
         self.X, self.data = X, data
         self.bias = max(1.0, round(float(np.vecdot(X, X).mean()) ** 0.5, 1))
-        self.design = implementation("svm", solver).Design(X if self.bias == 1 else X / self.bias)
+        self.design = implementation("svm", data.solver)(X if self.bias == 1 else X / self.bias)
 
     def grid(self) -> list[float]:
         """Return nine half decades of C, placed by the rows' total variance."""
@@ -34,16 +34,21 @@ class Layer:
         follow the size and the priors of that set, and the inner folds would not be comparable.
         """
         Y, costs = self.data.Y, np.broadcast_to(C, self.data.Y.shape[1])
-        weights = np.empty((self.X.shape[1] + 1, Y.shape[1]), np.float32)
-        for cost in np.unique(costs):
-            weights[:, costs == cost] = self.design.fit(
-                Y[:, costs == cost], cost * self.bias**2, chosen
-            ).T
+        families = list(self.data.families(chosen))
+        weights = np.zeros((self.X.shape[1] + 1, Y.shape[1]), np.float32)
+        for rows, tags in families:
+            for cost in np.unique(costs[tags]):
+                same = tags[costs[tags] == cost]
+                subset = None if rows.all() else rows
+                weights[:, same] = self.design.fit(Y[:, same], cost * self.bias**2, subset).T
         scores = self.X @ weights[:-1]
-        seen, positive = (scores, Y) if chosen is None else (scores[chosen], Y[chosen])
-        centre, spread = seen.mean(axis=0), seen.std(axis=0)
-        informed = positive.any(axis=0) & ~positive.all(axis=0) & (spread > 1e-6 * np.abs(centre))
-        scale = informed / np.maximum(spread, 1e-20)
+        centre, scale = np.zeros((2, Y.shape[1]), np.float32)
+        for rows, tags in families:
+            seen, positive = scores[rows].take(tags, axis=1), Y[rows][:, tags]
+            centre[tags], spread = seen.mean(axis=0), seen.std(axis=0)
+            informed = positive.any(axis=0) & ~positive.all(axis=0)
+            informed &= spread > 1e-6 * np.abs(centre[tags])
+            scale[tags] = informed / np.maximum(spread, 1e-20)
         weights[-1] = -centre
         return weights * scale, (scores - centre) * scale
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from tagbag.classifiers.base import Chosen, Classifier
 from tagbag.classifiers.rows import State, TrainingRows
-from tagbag.kinds import implementation
+from tagbag.errors import UnusableClip
 
 MIN_CLIPS = 2  # distinct clips with a tag, and without it, for its classifier to be fitted
 
@@ -32,24 +33,33 @@ class Clips:
 
 @dataclass(frozen=True)
 class Labels:
-    """A row for each training clip."""
+    """A row for each clip, in order of content."""
 
-    Y: np.ndarray
-    groups: np.ndarray
-    inner: np.ndarray
+    Y: np.ndarray  # (clips, tags) bool, and False where unknown
+    known: np.ndarray  # (clips, tags) bool
+    groups: np.ndarray  # (clips,) int
+    contents: np.ndarray  # (clips,) the hashes of their audio
+
+    def of(self, clips: Sequence[int] | np.ndarray) -> "Labels":
+        return Labels(self.Y[clips], self.known[clips], self.groups[clips], self.contents[clips])
+
+    @property
+    def priors(self) -> np.ndarray:
+        """Each tag's share of the clips on which it is known."""
+        return self.Y.sum(axis=0) / np.maximum(self.known.sum(axis=0), 1)
+
+    @property
+    def smoothed_priors(self) -> np.ndarray:
+        return (self.Y.sum(axis=0) + 1) / (self.known.sum(axis=0) + 2)
+
+    @property
+    def learnable(self) -> np.ndarray:
+        """Mark the tags that these distinct clips can fit a classifier for."""
+        positives = self.Y.sum(axis=0)
+        return (positives >= MIN_CLIPS) & (self.known.sum(axis=0) - positives >= MIN_CLIPS)
 
 
-def learnable(Y: np.ndarray) -> np.ndarray:
-    """Mark the tags that these distinct clips can fit a classifier for."""
-    positives = Y.sum(axis=0)
-    return (positives >= MIN_CLIPS) & (len(Y) - positives >= MIN_CLIPS)
-
-
-def smoothed_prior(Y: np.ndarray) -> np.ndarray:
-    return (Y.sum(axis=0) + 1) / (len(Y) + 2)
-
-
-def _fit_scaling(clips: Clips, settings: dict[str, Any]) -> State:
+def _fit_scaling(clips: Clips, standardise: Sequence[bool], z_limit: float | None) -> State:
     """Missing values become the mean. Columns that never vary are dropped."""
     X, missing = clips.X, np.isnan(clips.X)
     counts = len(X)
@@ -57,7 +67,7 @@ def _fit_scaling(clips: Clips, settings: dict[str, Any]) -> State:
         counts = np.maximum(len(X) - missing.sum(axis=0), 1)
         X = np.where(missing, 0, X)
     mean = X.sum(axis=0, dtype=float) / counts
-    scored = np.array(settings["standardise"])[clips.parts]
+    scored = np.array(standardise)[clips.parts]
     spread = np.ones(len(mean))
     if scored.any():
         errors = np.where(missing, 0, X - mean.astype(np.float32))
@@ -67,12 +77,12 @@ def _fit_scaling(clips: Clips, settings: dict[str, Any]) -> State:
     kept = spread > 1e-6 * np.abs(mean) + 1e-30
     kept[0] |= not kept.any()
     scale = np.where(spread > 1e-30, 1 / np.maximum(spread, 1e-30), 0)
-    limit = np.where(scored, settings.get("z_limit") or np.inf, np.inf)
+    limit = np.where(scored, z_limit or np.inf, np.inf)
     values = {"fill": mean, "centre": mean * scored, "scale": scale, "limit": limit}
     return {"kept": kept, **{name: v[kept].astype(np.float32) for name, v in values.items()}}
 
 
-def _scaled(state: State, X: np.ndarray) -> np.ndarray:
+def scaled(state: State, X: np.ndarray) -> np.ndarray:
     X = X if state["kept"].all() else X[:, state["kept"]]
     if (missing := np.isnan(X)).any():
         X = np.where(missing, state["fill"], X)
@@ -81,38 +91,49 @@ def _scaled(state: State, X: np.ndarray) -> np.ndarray:
     return np.clip(X, -state["limit"], state["limit"], out=X)
 
 
-def _prepare(
-    clips: Clips, labels: Labels, drawn: np.ndarray, settings: dict[str, Any]
-) -> tuple[State, TrainingRows]:
-    state = _fit_scaling(clips, settings)
-    owners = np.repeat(drawn, clips.sizes)
-    rows = TrainingRows(
-        _scaled(state, clips.X),
-        labels.Y[owners],
-        labels.groups[owners],
-        labels.inner[owners],
-        clips.parts[state["kept"]],
-    )
-    return state, rows
+@dataclass(frozen=True)
+class Learner:
+    """A classifier with all that it is trained under.
+
+    ``clips`` has the pooled vectors of the drawn clips, and ``drawn`` is each one's row of
+    ``labels`` and of the ``inner`` folds.
+    """
+
+    classifier: Classifier
+    standardise: Sequence[bool]  # per part of the recipe
+    seed: int = 0
+    solver: str = "fast"
+
+    @classmethod
+    def on(cls, classifier: Classifier, poolings: Sequence[str], seed: int, solver: str) -> Self:
+        scored = [classifier.scores_all_parts or pooling != "sum-sqrt" for pooling in poolings]
+        return cls(classifier, scored, seed, solver)
+
+    def _rows(
+        self, clips: Clips, labels: Labels, inner: np.ndarray, drawn: np.ndarray
+    ) -> tuple[State, TrainingRows]:
+        state = _fit_scaling(clips, self.standardise, self.classifier.z_limit)
+        X, parts = scaled(state, clips.X), clips.parts[state["kept"]]
+        at = np.repeat(drawn, clips.sizes)
+        by_row = labels.Y[at], labels.known[at], labels.groups[at], inner[at]
+        return state, TrainingRows(X, *by_row, parts, self.seed, self.solver)
+
+    def choose(self, clips: Clips, labels: Labels, inner: np.ndarray) -> Chosen:
+        return self.classifier.choose(self._rows(clips, labels, inner, np.arange(len(inner)))[1])
+
+    def fit(
+        self, clips: Clips, labels: Labels, inner: np.ndarray, drawn: np.ndarray, chosen: Chosen
+    ) -> State:
+        state, rows = self._rows(clips, labels, inner, drawn)
+        state["learned"] = labels.of(np.unique(drawn)).learnable
+        state["prior"] = labels.of(drawn).smoothed_priors
+        return state | self.classifier.fit(rows, chosen)
 
 
-def tune(
-    clips: Clips, labels: Labels, drawn: np.ndarray, settings: dict[str, Any]
-) -> dict[str, Any]:
-    """Return the settings that the inner folds choose. ``drawn`` is each clip's row of labels."""
-    rows = _prepare(clips, labels, drawn, settings)[1]
-    return implementation("classifier", settings["kind"]).tune(rows, settings)
-
-
-def fit(clips: Clips, labels: Labels, drawn: np.ndarray, settings: dict[str, Any]) -> State:
-    state, rows = _prepare(clips, labels, drawn, settings)
-    state["learned"] = learnable(labels.Y[np.unique(drawn)])
-    state["prior"] = smoothed_prior(labels.Y[drawn])
-    return state | implementation("classifier", settings["kind"]).fit(rows, settings)
-
-
-def predict(state: State, kind: str, clips: Clips) -> np.ndarray:
+def predict(classifier: Classifier, state: State, clips: Clips) -> np.ndarray:
     """Return (members, clips, tags) probabilities, each clip's the mean over its rows."""
-    members = implementation("classifier", kind).predict(state, _scaled(state, clips.X))
+    if clips.X.shape[1] != len(state["kept"]):
+        raise UnusableClip("has another number of features than the model was trained on")
+    members = classifier.predict(state, scaled(state, clips.X))
     sums = np.add.reduceat(members, np.cumsum(clips.sizes) - clips.sizes, axis=1)
     return np.where(state["learned"], sums / clips.sizes[:, None], state["prior"])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tagbag.classifiers.rows import TrainingRows
 from tagbag.compiled import kernel
 
 # Per standard deviation of the scores. On a few positives the best slope can come out negative by
@@ -53,3 +54,11 @@ def fit_sigmoids(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
         if size.max() < 1e-2:
             break
     return np.array([slope / spread, offset - slope * centre / spread])
+
+
+def calibrate(scores: np.ndarray, data: TrainingRows) -> np.ndarray:
+    """Fit each tag's sigmoid on the rows where the tag is known."""
+    sigmoids = np.zeros((2, scores.shape[1]))
+    for rows, tags in data.families():
+        sigmoids[:, tags] = fit_sigmoids(scores[rows][:, tags], data.Y[rows][:, tags])
+    return sigmoids

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from tagbag.cli.progress import progress_bar
+from tagbag.cli.signals import ending_cleanly
 from tagbag.cli.tagging import Cores
 from tagbag.errors import TagbagError
 
@@ -24,8 +25,11 @@ def _column(name: str) -> str | int:
 def _overrides(pairs: list[str]) -> dict[str, Any]:
     import yaml
 
+    from tagbag.settings.limits import check_yaml
+
     overrides = {}
     for pair in pairs:
+        check_yaml(pair.partition("=")[2], "--set")
         try:
             key, value = pair.split("=", 1)
             overrides[key.strip()] = yaml.safe_load(value)
@@ -86,7 +90,7 @@ def train(
     tag. A clip is named by its path under AUDIO_DIR, with or without the extension. Columns are
     given by name or by position from 0. No artist is on both sides of the cross-validation.
     """
-    from tagbag.pipeline import training as fitting
+    from tagbag.pipeline.training import train as train_model
 
     columns: dict[str, Any] = {"separator": separator} if separator else {}
     if clip_column:
@@ -97,8 +101,8 @@ def train(
         columns["group"] = (
             None if group_column.lower() in ("none", "null") else _column(group_column)
         )
-    with progress_bar() as progress:
-        training = fitting.train(
+    with ending_cleanly(), progress_bar() as progress:
+        training = train_model(
             audio_dir,
             tag_file,
             output,

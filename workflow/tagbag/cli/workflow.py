@@ -1,8 +1,8 @@
 """``tagbag run`` and ``tagbag clean``."""
 
 import os
-import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -42,13 +42,17 @@ def clean(
     from tagbag.planning.cleaning import unused
     from tagbag.planning.store import STORE, Store
 
-    if not Path(STORE).is_dir():
+    if not STORE.is_dir():
         raise TagbagError(f"There is no {STORE} here. Run this where you ran the workflow.")
-    store = Store(STORE)
+    store = Store()
     store.lock()
-    folders = unused(store.root)
-    size = sum(file.stat().st_size for folder in folders for file in folder.iterdir())
-    for folder in folders if delete else ():
-        shutil.rmtree(folder)
+    files = unused(STORE)
+    size = sum(file.stat().st_size for file in files)
+    if delete:
+        for file in files:
+            file.unlink()
+        for folder in sorted(filter(Path.is_dir, STORE.rglob("*")), reverse=True):
+            with suppress(OSError):  # it is not empty
+                folder.rmdir()
     outcome = "Deleted." if delete else "Add --delete to remove them."
-    print(f"{len(folders)} unused artefacts, {size / 1e6:,.1f} MB.", outcome if folders else "")
+    print(f"{len(files)} unused files, {size / 1e6:,.1f} MB.", outcome if files else "")

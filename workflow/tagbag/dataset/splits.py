@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from tagbag.dataset.folds import assign_folds, merge_groups
 from tagbag.dataset.labels import tag_matrix
 from tagbag.errors import TagbagError
 
-EVERYTHING = "*"  # the fold of a model that is trained on all clips
+EVERYTHING = "ALL"  # the fold of a model that is trained on all clips
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,12 @@ class Splits:
     skipped: list[tuple[str, str]]
 
     @classmethod
-    def read(cls, path: str) -> Self:
+    def read(cls, path: str | Path) -> Self:
         return cls(**read_json(path))
+
+    def named(self, position: str) -> str:
+        """Return the name of the fold that a file's name gives by its position."""
+        return position if position == EVERYTHING else list(self.test)[int(position)]
 
     def table(self) -> tuple[list[str], list[tuple[str, ...]]]:
         """Return the header and rows of a file that gives these folds again."""

@@ -1,15 +1,13 @@
 """The protocol of a feature type."""
 
 from collections.abc import Iterator
-from typing import ClassVar, Literal
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
 
 from tagbag.audio.recording import Recording
-from tagbag.settings.base import Settings
-
-Pooling = Literal["sum-sqrt", "mean-std", "mean", "segments"]
+from tagbag.settings.base import Pooling, Settings
 
 
 class Features(Settings):
@@ -19,6 +17,7 @@ class Features(Settings):
     """
 
     environment: ClassVar[str] = "core"  # the file in envs/, and the extra of that name
+    # Those that suit these frames; the first is the default.
     poolings: ClassVar[tuple[Pooling, ...]] = ("mean-std", "mean", "sum-sqrt", "segments")
 
     kind: str
@@ -50,3 +49,17 @@ class Features(Settings):
     def one_instance(self) -> bool:
         """Whether every clip is a single instance, which leaves nothing to bag within it."""
         return False
+
+    @property
+    def bytes_per_second(self) -> float:
+        """The size of the frames, where it is so large that the store should not keep them."""
+        return 0
+
+    @property
+    def outside_code(self) -> str | None:
+        """Name the code from outside tagbag that `extract` runs. A model then needs trust."""
+        return None
+
+    def portable(self) -> Self:
+        """Return the settings as a saved model holds them, for use from any folder."""
+        return self

@@ -5,7 +5,6 @@ The service's own bases were never published, so these values do not mix with th
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,6 +12,7 @@ from scipy import fft
 
 from tagbag.audio.recording import Recording
 from tagbag.audio.spectra import mel_filters, power_blocks
+from tagbag.features.base import Features
 
 RATE = 22050
 SIZE, HOP = 512, 128  # frames are 5.8 ms apart
@@ -36,15 +36,18 @@ ORDERS = (
 )  # fmt: skip
 
 
-def rate(settings: dict[str, Any]) -> int:
-    return RATE
+class OpenEchoNest(Features):
+    """Twelve timbre and twelve pitch values for each segment between onsets."""
 
+    @property
+    def sample_rate(self) -> int:
+        return RATE
 
-def extract(recording: Recording, settings: dict[str, Any]) -> Iterator[np.ndarray]:
-    """Yield (segments, 24) blocks: timbre in dB, then chroma from C with a maximum of 1."""
-    for edges, levels in segments(recording):
-        pitch = _pitch(recording, edges * HOP)
-        yield np.hstack([_timbre(levels, edges - edges[0]), pitch]).astype(np.float32)
+    def extract(self, recording: Recording) -> Iterator[np.ndarray]:
+        """Yield (segments, 24) blocks: timbre in dB, then chroma from C with a maximum of 1."""
+        for edges, levels in segments(recording):
+            pitch = _pitch(recording, edges * HOP)
+            yield np.hstack([_timbre(levels, edges - edges[0]), pitch]).astype(np.float32)
 
 
 def segments(recording: Recording) -> Iterator[tuple[np.ndarray, np.ndarray]]:

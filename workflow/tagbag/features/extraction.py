@@ -1,26 +1,30 @@
-"""From a file to its frames, for any kind of extractor."""
+"""The one way from an audio file to its frames, for any feature type."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from tagbag.audio.decode import decode
 from tagbag.audio.recording import Recording
-from tagbag.kinds import implementation
+from tagbag.features.base import Features
 
 
-def rate_of(settings: dict[str, Any]) -> int:
-    return implementation("extractor", settings["kind"]).rate(settings)
+def listen(
+    path: str | Path, features: Sequence[Features], *, middle_seconds: int | None = None
+) -> list[Recording]:
+    """Return what each of ``features`` hears of a file, or raise `UnusableClip`.
+
+    ``middle_seconds`` keeps only that much from the middle, as for a clip of a large corpus.
+    """
+    by_rate = {rate: decode(path, rate) for rate in {each.sample_rate for each in features}}
+    if middle_seconds:
+        for rate, recording in by_rate.items():
+            start = max(recording.length - middle_seconds * rate, 0) // 2
+            by_rate[rate] = recording.excerpt(start, start + middle_seconds * rate)
+    return [by_rate[each.sample_rate] for each in features]
 
 
-def open_recording(path: str | Path, settings: dict[str, Any]) -> Recording:
-    return decode(path, rate_of(settings))
-
-
-def extract(recording: Recording, settings: dict[str, Any]) -> Iterator[np.ndarray]:
+def extract(recording: Recording, features: Features) -> Iterator[np.ndarray]:
     """Yield (frames, dims) blocks."""
-    if settings.get("normalise"):
-        recording = recording.normalised()
-    return implementation("extractor", settings["kind"]).extract(recording, settings)
+    return features.extract(recording.normalised() if features.normalise else recording)

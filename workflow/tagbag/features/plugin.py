@@ -1,33 +1,43 @@
 """A user's extractor: ``function(signal, rate, **options)`` returns (instances, dims)."""
 
-import sys
 from collections.abc import Iterator
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
+from tagbag.features.base import Features
+from tagbag.provenance import load_outside, outside_code
+from tagbag.settings.base import MayBeEmpty
 
 
-def rate(settings: dict[str, Any]) -> int:
-    return settings["rate"]
+class Plugin(Features):
+    """Your own function of a clip's samples."""
 
+    rate: int = Field(22050, ge=1000, le=192000, description="Samples a second.")
+    options: MayBeEmpty[dict[str, Any]] = Field(
+        {}, description="Keyword arguments for the function."
+    )
 
-def extract(recording: Recording, settings: dict[str, Any]) -> Iterator[np.ndarray]:
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    module, _, name = settings["function"].partition(":")
-    try:
-        function = getattr(import_module(module), name)
-    except (ImportError, AttributeError) as error:
-        raise TagbagError(f"Cannot load the extractor {settings['function']}: {error}.") from error
-    signal = recording.read(0, recording.length)
-    instances = np.atleast_2d(np.asarray(function(signal, recording.rate, **settings["options"])))
-    if instances.ndim != 2 or not instances.size:
-        raise TagbagError(
-            f"{settings['function']} must return instances x dims, not shape {instances.shape}."
-        )
-    yield np.where(np.isfinite(instances), instances, np.nan).astype(np.float32)
+    @property
+    def sample_rate(self) -> int:
+        return self.rate
+
+    @property
+    def outside_code(self) -> str:
+        return self.kind
+
+    def fingerprint(self) -> str:
+        return outside_code(self.kind)
+
+    def extract(self, recording: Recording) -> Iterator[np.ndarray]:
+        function: Any = load_outside(self.kind)
+        signal = recording.read(0, recording.length)
+        instances = np.atleast_2d(np.asarray(function(signal, recording.rate, **self.options)))
+        if instances.ndim != 2 or not instances.size:
+            raise TagbagError(
+                f"{self.kind} must return instances x dims, not shape {instances.shape}."
+            )
+        yield np.where(np.isfinite(instances), instances, np.nan).astype(np.float32)

@@ -6,7 +6,6 @@ Each function takes a run of frames and returns a row per half-overlapping windo
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,6 +13,7 @@ from scipy import fft
 
 from tagbag.audio.recording import Recording
 from tagbag.audio.spectra import mel_filters, power_blocks
+from tagbag.features.base import Features
 
 RATE = 22050
 SHORT, SHORT_HOP, SHORT_FRAMES = 1024, 256, 256
@@ -24,10 +24,6 @@ WINDOWS_PER_BLOCK = 32
 BANDS = 64
 TOP = 7200  # Hz; what 16 kHz files and low bit rates keep too
 FLOOR = 1e-4  # 46 dB under a normalised clip's mean bin, and over what lossy codecs remove
-
-
-def rate(settings: dict[str, Any]) -> int:
-    return RATE
 
 
 def _windows(frames: np.ndarray, size: int, hop: int) -> np.ndarray:
@@ -120,17 +116,24 @@ def _stability(power: np.ndarray) -> list[np.ndarray]:
     return [windows.mean(2), windows.std(2)]
 
 
-def extract(recording: Recording, settings: dict[str, Any]) -> Iterator[np.ndarray]:
-    if recording.length < WINDOW:
-        looped = np.resize(recording.read(0, recording.length), WINDOW)
-        recording = Recording.from_array(looped, RATE)
-    for start in range(0, recording.length - WINDOW + 1, WINDOWS_PER_BLOCK * WINDOW_HOP):
-        count = min((recording.length - start - WINDOW) // WINDOW_HOP + 1, WINDOWS_PER_BLOCK)
-        block = recording.excerpt(start, start + (count - 1) * WINDOW_HOP + WINDOW)
-        filters = mel_filters(RATE, SHORT, BANDS, TOP)
-        mel = np.log(
-            np.vstack([p @ filters for p in power_blocks(block, SHORT, SHORT_HOP)]) + FLOOR
-        )
-        power = np.vstack(list(power_blocks(block, LONG, LONG_HOP)))
-        columns = _timbre(mel) + _modulation(mel) + _dynamics(mel)
-        yield np.hstack(columns + _harmony(power) + _stability(power), dtype=np.float32)
+class Texture(Features):
+    """Statistics of timbre, modulation, dynamics and harmony in three-second windows."""
+
+    @property
+    def sample_rate(self) -> int:
+        return RATE
+
+    def extract(self, recording: Recording) -> Iterator[np.ndarray]:
+        if recording.length < WINDOW:
+            looped = np.resize(recording.read(0, recording.length), WINDOW)
+            recording = Recording.from_array(looped, RATE)
+        for start in range(0, recording.length - WINDOW + 1, WINDOWS_PER_BLOCK * WINDOW_HOP):
+            count = min((recording.length - start - WINDOW) // WINDOW_HOP + 1, WINDOWS_PER_BLOCK)
+            block = recording.excerpt(start, start + (count - 1) * WINDOW_HOP + WINDOW)
+            filters = mel_filters(RATE, SHORT, BANDS, TOP)
+            mel = np.log(
+                np.vstack([p @ filters for p in power_blocks(block, SHORT, SHORT_HOP)]) + FLOOR
+            )
+            power = np.vstack(list(power_blocks(block, LONG, LONG_HOP)))
+            columns = _timbre(mel) + _modulation(mel) + _dynamics(mel)
+            yield np.hstack(columns + _harmony(power) + _stability(power), dtype=np.float32)

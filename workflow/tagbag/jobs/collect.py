@@ -1,20 +1,24 @@
 """Gather one experiment's cells into its scores, intervals, comparisons and verdicts."""
 
-import json
 from pathlib import Path
 
-from tagbag.atomic import write_json
+from tagbag.atomic import read_json, write_json
 from tagbag.evaluation.experiment import read_variants, summarise, write_predictions
 from tagbag.evaluation.records import write_experiment
-from tagbag.jobs.job import Job
 
 
-def run(job: Job) -> None:
-    data = None
-    if job.inputs.get("summary"):
-        data = json.loads(Path(job.input("summary")).read_text(encoding="utf-8"))
-    variants = read_variants(job.settings)
-    summary = summarise(job.settings, variants, data)
-    write_experiment(job.outputs, summary, variants)
-    write_predictions(job.outputs["predictions"], job.settings)
-    write_json(job.outputs["summary"], summary)
+def run(
+    request: Path, data: list[Path], tables: list[Path], predictions: Path, summary: Path
+) -> None:
+    asked = read_json(request)
+    if not asked["exports"]:  # an earlier model would pass for the one behind these scores
+        summary.with_name("model.tagbag").unlink(missing_ok=True)
+    for variant in asked["variants"]:
+        variant["cells"] = [
+            cell for cell in variant["cells"] if (cell["train_share"], cell["test"]) == (1, "clean")
+        ]
+    variants = read_variants(asked)
+    found = summarise(asked, variants, read_json(data[0]) if data else None)
+    write_experiment({path.stem: str(path) for path in tables}, found, variants)
+    write_predictions(predictions, asked)
+    write_json(summary, found)

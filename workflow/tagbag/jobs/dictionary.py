@@ -1,22 +1,30 @@
 """Learn the whitening and the dictionary, from a corpus or from one fold's training clips."""
 
+from pathlib import Path
+
 import numpy as np
 
 from tagbag.atomic import replacing
 from tagbag.dataset.splits import Splits
 from tagbag.errors import TagbagError
-from tagbag.jobs.job import Job
-from tagbag.shards import read_shards
+from tagbag.jobs.shards import stored_frames
+from tagbag.settings.words import WordsInUse
 from tagbag.words.codebook import learn_codebook, sample_stacks
 
 
-def run(job: Job) -> None:
-    shards = job.inputs["frames"]
-    if "fold" in job.settings:
-        splits = Splits.read(job.input("folds"))
-        contents = {splits.names[i]: splits.contents[i] for i in splits.train[job.settings["fold"]]}
-    elif not (contents := {name: name for shard in read_shards(shards) for name in shard}):
+def run(
+    frames: list[Path], folds: list[Path], fold: str, settings: WordsInUse, codebook: Path
+) -> None:
+    """Without ``folds`` the frames are a corpus's, and its clips are named by their hashes."""
+    if folds:
+        splits = Splits.read(folds[0])
+        contents = {
+            splits.names[at]: splits.contents[at] for at in splits.train[splits.named(fold)]
+        }
+    elif not (contents := {name: name for name, _ in stored_frames(frames)}):
         raise TagbagError("The corpus has no usable audio. Check `features.corpus`.")
-    codebook = learn_codebook(sample_stacks(shards, contents, job.settings), job.settings)
-    with replacing(job.result) as scratch:
-        np.savez(scratch, allow_pickle=False, **codebook)
+    clips = ((contents[name], rows) for name, rows in stored_frames(frames) if name in contents)
+    stacks = sample_stacks(clips, len(contents), settings.words, settings.seed)
+    learned = learn_codebook(stacks, settings.words, settings.seed, settings.solver)
+    with replacing(codebook) as scratch:
+        np.savez(scratch, allow_pickle=False, **learned)

@@ -1,19 +1,33 @@
 """Store the sparse codes of a shard's frames, under each codebook."""
 
+from pathlib import Path
+
 import numpy as np
 
-from tagbag.jobs.job import Job
-from tagbag.shards import read_shards, write_shard
+from tagbag.dataset.splits import Splits
+from tagbag.jobs.shards import GroupWriter, stored_frames, writing
+from tagbag.settings.words import WordsInUse
 from tagbag.words.coder import WordCoder
-from tagbag.words.storage import write_codes
+from tagbag.words.packing import pack
+from tagbag.words.stacks import in_blocks
 
-FRAMES_PER_READ = 4096
 
-
-def run(job: Job) -> None:
-    with write_shard(job.result) as add:
-        for book, path in job.settings["codebooks"].items():
-            coder = WordCoder(np.load(path), job.settings["words"])
-            for shard in read_shards(job.inputs["frames"]):
-                for clip in shard:
-                    write_codes(add, book, clip, coder.encode(shard.blocks(clip, FRAMES_PER_READ)))
+def run(
+    frames: Path, codebooks: list[Path], folds: list[Path], settings: WordsInUse, codes: Path
+) -> None:
+    """There is one codebook, or one a fold. With ``folds``, each encodes its test clips alone."""
+    splits = Splits.read(folds[0]) if folds else None
+    with writing(codes) as file:
+        file.attrs.update(atoms=settings.words.atoms, codebooks=len(codebooks))
+        for book, path in enumerate(codebooks):
+            coder = WordCoder(np.load(path), settings.words, settings.seed, settings.solver)
+            groups = [GroupWriter(file, f"{book}/{name}") for name in ("entries", "starts")]
+            wanted = splits and {splits.names[at] for at in splits.test[splits.named(str(book))]}
+            for clip, rows in stored_frames([frames]):
+                if not wanted or clip in wanted:
+                    for group, values in zip(
+                        groups, pack(coder.encode(in_blocks(rows))), strict=True
+                    ):
+                        group.add(clip, [values[:, None]])
+            for group in groups:
+                group.finish()

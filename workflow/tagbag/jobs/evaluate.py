@@ -1,18 +1,16 @@
-"""Score the mean of the first K bags, for each K."""
+"""Score the mean of the first K bags."""
 
 from pathlib import Path
 
-from tagbag.atomic import write_json
-from tagbag.evaluation.bags import averaged
+import numpy as np
+
+from tagbag.dataset.splits import Splits
 from tagbag.evaluation.cell import evaluate, save_cell
-from tagbag.jobs.job import Job
+from tagbag.evaluation.out_of_fold import Tested, out_of_fold
+from tagbag.jobs.bag_files import read_tested
 
 
-def run(job: Job) -> None:
-    counts, files = job.settings["K"], (job.inputs["bags"], job.input("folds"), job.input("labels"))
-    names = [f"K{K}.npz" for K in counts]
-    for name, predictions in zip(
-        names, averaged(*files, counts, job.settings["combine"]), strict=True
-    ):
-        save_cell(Path(job.result).with_name(name), evaluate(predictions))
-    write_json(job.result, names)
+def run(bags: list[Path], folds: Path, labels: Path, K: int, combine: str, cell: Path) -> None:
+    splits, stored = Splits.read(folds), np.load(labels)
+    tested = [Tested(*read_tested(bags, fold, K)) for fold in range(len(splits.test))]
+    save_cell(cell, evaluate(out_of_fold(splits, stored["tags"], stored["Y"], tested, combine)))

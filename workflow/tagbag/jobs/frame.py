@@ -1,25 +1,25 @@
 """Store the frames of each usable clip of a shard."""
 
-from functools import partial
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
-from tagbag.dataset.opening import audio_clips, precomputed_clips
 from tagbag.errors import UnusableClip
-from tagbag.features.extraction import extract, open_recording
-from tagbag.jobs.job import Job
-from tagbag.shards import write_shard
+from tagbag.features.extraction import extract, listen
+from tagbag.jobs.manifest import Manifest
+from tagbag.jobs.shards import FRAMES, GroupWriter, writing
+from tagbag.kinds import read_kind
 
 
-def run(job: Job) -> None:
-    extractor, source = job.settings["extractor"], (job.context["root"], job.settings["clips"])
-    with write_shard(job.result) as add:
-        if extractor["kind"] == "precomputed":
-            for clip, values in precomputed_clips(*source):
-                if not isinstance(values, UnusableClip):
-                    add(clip["name"], [values])
-            return
-        for clip, recording in audio_clips(*source, partial(open_recording, settings=extractor)):
-            if not isinstance(recording, UnusableClip):
-                if seconds := job.settings.get("middle_seconds"):
-                    start = max(recording.length - seconds * recording.rate, 0) // 2
-                    recording = recording.excerpt(start, start + seconds * recording.rate)
-                add(clip["name"], extract(recording, extractor))
+def run(manifest: Path, settings: dict[str, Any], test: str, frames: Path) -> None:
+    """``test`` is ``clean``, or the degradation that the clips first undergo."""
+    shard, features = Manifest.read(manifest), read_kind("features", settings)
+    assert test == "clean"
+    with writing(frames) as file:
+        group = GroupWriter(file, FRAMES)
+        for clip in shard.clips:
+            with suppress(UnusableClip):
+                path = Path(shard.root, clip["file"])
+                (recording,) = listen(path, [features], middle_seconds=shard.middle_seconds)
+                group.add(clip["name"], extract(recording, features))
+        group.finish()

@@ -1,20 +1,22 @@
 """Open every clip of a shard, to learn which are usable."""
 
+from pathlib import Path
+
 from tagbag.atomic import write_json
 from tagbag.audio.decode import check
 from tagbag.dataset.contents import values_hash
 from tagbag.dataset.opening import audio_clips, precomputed_clips
 from tagbag.errors import UnusableClip
-from tagbag.jobs.job import Job
+from tagbag.jobs.manifest import Manifest
 
 
-def run(job: Job) -> None:
-    source = job.context["root"], job.settings["clips"]
-    opened = (
-        precomputed_clips(*source) if job.settings["precomputed"] else audio_clips(*source, check)
-    )
+def run(manifest: Path, clips: Path) -> None:
+    shard = Manifest.read(manifest)
+    source = shard.root, shard.clips
     found = []
-    for clip, values in opened:
+    for clip, values in (
+        precomputed_clips(*source) if shard.precomputed else audio_clips(*source, check)
+    ):
         if isinstance(values, UnusableClip):
             found.append({"name": clip["name"], "reason": str(values)})
         elif values is None:
@@ -22,4 +24,4 @@ def run(job: Job) -> None:
         else:
             content = values_hash(values)
             found.append({"name": clip["name"], "content": content, "dims": values.shape[1]})
-    write_json(job.result, found)
+    write_json(clips, found)

@@ -1,19 +1,28 @@
 """Write the one-page report."""
 
-from tagbag.atomic import write_text
-from tagbag.jobs.job import Job
+from pathlib import Path
+
+from tagbag.atomic import read_json, write_text
 from tagbag.reporting.page import render
 from tagbag.reporting.summary import read_summaries
 
 
-def run(job: Job) -> None:
+def run(
+    request: Path,
+    summaries: list[Path],
+    drawn: list[Path],
+    figure1: str,
+    figure2: str,
+    tables: list[str],
+    html: Path,
+) -> None:
     page = render(
-        read_summaries(job.inputs["summary"]),
-        figure_folders=job.inputs["figures"],
-        figure2=job.input("figure2"),
-        pipeline=job.input("pipeline"),
-        table_files=job.inputs["tables"],
-        config=job.settings["config"],
-        versions=job.settings["versions"],
+        read_summaries(summaries),
+        figure_folders=[str(path.parent) for path in drawn],
+        figure2=figure2,
+        pipeline=figure1,
+        table_files=tables,
+        config=read_json(request)["config"],
+        versions=read_json(request)["made_by"],
     )
-    write_text(job.outputs["html"], page)
+    write_text(html, page)

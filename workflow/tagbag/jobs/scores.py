@@ -1,8 +1,9 @@
 """Join every experiment's scores into one file."""
 
+from pathlib import Path
+
 from tagbag.evaluation.records import join_scores
-from tagbag.jobs.job import Job
 
 
-def run(job: Job) -> None:
-    join_scores(job.outputs["scores"], job.inputs.get("scores", []))
+def run(parts: list[str], scores: Path) -> None:
+    join_scores(scores, parts)

@@ -1,25 +1,62 @@
 """Train a range of bags in every fold, and store their probabilities for the test clips."""
 
-from collections import defaultdict
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from tagbag.atomic import replacing
+from tagbag.atomic import read_json
+from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.multitag import predict
-from tagbag.classifiers.stored import StoredData
-from tagbag.jobs.job import Job
+from tagbag.classifiers.rows import State
+from tagbag.dataset.splits import EVERYTHING
+from tagbag.jobs.bag_files import write_bags
+from tagbag.jobs.stored_clips import Learning, StoredClips
+from tagbag.pipeline.bags import joined
+
+POOLED_AT_ONCE = 100_000  # clips x bags; 400 MB at 1,024 dims
 
 
-def run(job: Job) -> None:
-    members, fallbacks = defaultdict(list), defaultdict(list)
-    for fold, state, test in StoredData(job).fit_bags():
-        assert test
-        members[fold].append(predict(state, job.settings["classifier"]["kind"], test))
-        fallbacks[fold].append(np.sum(~state["learned"]))
-    with replacing(job.result) as scratch:
-        np.savez(
-            scratch,
-            # (bags, members, every fold's test clips, tags)
-            members=np.concatenate(list(members.values()), axis=2, dtype=np.float32),
-            fallbacks=np.transpose(list(fallbacks.values())),  # (bags, folds)
-        )
+def run(
+    instances: list[Path],
+    folds: Path,
+    labels: Path,
+    chosen: list[Path],
+    settings: Learning,
+    whole: bool,
+    share: float,
+    bagging: dict[str, Any],
+    span: list[int],
+    bags: Path,
+) -> None:
+    """With ``whole`` the one fold is all the clips, and nothing is tested.
+
+    Its classifiers are kept, and so are the baseline's, which a condition may test again.
+    """
+    clips, draws = StoredClips(instances, folds, settings), Bagging(**bagging)
+    names = [EVERYTHING] if whole else list(clips.splits.test)
+    tuned = {each["fold"]: each["chosen"] for each in map(read_json, chosen)}
+    sets = [clips.training_set(labels, name, share) for name in names]
+    classifier = sets[0].learner.classifier
+    keep = classifier.storable and (whole or (draws.kind == "none" and share == 1))
+    members: list[list[np.ndarray]] = [[] for _ in names]
+    fallbacks: list[list[int]] = [[] for _ in names]
+    states: list[list[State]] = [[] for _ in names]
+    wanted, step = range(*span), max(1, POOLED_AT_ONCE // len(clips.splits.names))
+    for batch in (wanted[at : at + step] for at in range(0, len(wanted), step)):
+        for fold, (name, training) in enumerate(zip(names, sets, strict=True)):
+            pooled = clips.pool(fold, draws, batch)
+            test = [pooled[clip] for clip in clips.splits.test.get(name, [])]
+            for bag, state in enumerate(training.fit(pooled, draws, batch, tuned.get(name, {}))):
+                members[fold] += [predict(classifier, state, joined(test, bag))] if test else []
+                fallbacks[fold].append(np.sum(~state["learned"]))
+                states[fold] += [state] if keep else []
+    tested = [
+        {
+            "members": np.array(found, "f4"),
+            "fallbacks": np.array(fallen),
+            "priors": each.labels.priors,
+        }
+        for found, fallen, each in zip(members, fallbacks, sets, strict=True)
+    ]
+    write_bags(bags, tested, states)

@@ -1,10 +1,24 @@
 """Choose the classifier's ``auto`` settings on one fold's non-bagged training clips."""
 
+from pathlib import Path
+
 from tagbag.atomic import write_json
-from tagbag.classifiers.stored import StoredData
-from tagbag.jobs.job import Job
+from tagbag.classifiers.bagging import Bagging
+from tagbag.dataset.splits import EVERYTHING
+from tagbag.jobs.stored_clips import Learning, StoredClips
 
 
-def run(job: Job) -> None:
-    (fold,) = job.settings["folds"]
-    write_json(job.result, {"fold": fold, "chosen": StoredData(job).tune(fold)})
+def run(
+    instances: list[Path],
+    folds: Path,
+    labels: Path,
+    settings: Learning,
+    share: float,
+    fold: str,
+    chosen: Path,
+) -> None:
+    clips = StoredClips(instances, folds, settings)
+    name = clips.splits.named(fold)
+    pooled = clips.pool(0 if fold == EVERYTHING else int(fold), Bagging(), range(1))
+    found = clips.training_set(labels, name, share).choose(pooled)
+    write_json(chosen, {"fold": name, "chosen": found})

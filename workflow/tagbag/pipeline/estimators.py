@@ -8,18 +8,18 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.multioutput import MultiOutputClassifier
-from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state, get_tags
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from tagbag.classifiers.bagging import Bagging
-from tagbag.classifiers.multitag import learnable, smoothed_prior
-from tagbag.classifiers.platt import fit_sigmoids
-from tagbag.classifiers.rows import sigmoid
+from tagbag.classifiers.base import Chosen
+from tagbag.classifiers.multitag import Learner
+from tagbag.classifiers.outside import OutsideClassifier
 from tagbag.classifiers.svm import Design
-from tagbag.dataset.folds import INNER_FOLDS, assign_folds, merge_groups
+from tagbag.combining import affinity
 from tagbag.errors import TagbagError, suggestion
+from tagbag.pipeline.bags import PooledClip, TrainingSet, in_order_of_content, members
 
 POOLS = ("mean-std", "mean", "sum-sqrt")
 
@@ -98,18 +98,15 @@ class MultiTagSVM(_TagClassifier):
         return self._decide(self._scores(X), 0)
 
 
-def _fit_tags(estimator: Any, X: np.ndarray, Y: np.ndarray) -> Any:
-    """Fit all tags at once where the estimator can, else a clone per tag."""
-    joint = Y.shape[1] > 1 and get_tags(estimator).classifier_tags.multi_label
-    return (clone(estimator) if joint else MultiOutputClassifier(estimator)).fit(X, Y.astype(int))
+class _Given(OutsideClassifier):
+    """An estimator that the user has made already."""
 
+    kind: str = "the estimator"
+    z_limit: None = None
+    prototype: Any
 
-def _tag_scores(model: Any, X: np.ndarray, method: str) -> np.ndarray:
-    if isinstance(model, MultiOutputClassifier):
-        scores = [getattr(each, method)(X) for each in model.estimators_]
-    elif not isinstance(scores := getattr(model, method)(X), list):
-        return scores
-    return np.column_stack([each.reshape(len(X), -1)[:, -1] for each in scores])
+    def estimator(self, chosen: Chosen, seed: int) -> Any:
+        return clone(self.prototype)
 
 
 def _content(clip: Any) -> str:
@@ -137,17 +134,13 @@ class _SongBagging(MetaEstimatorMixin, _TagClassifier):
         self.replace = replace
         self.random_state = random_state
 
-    def _pooled(self, clips: list[Any], contents: list[str]) -> np.ndarray:
-        """Return (bags, clips, dims)."""
-        bags, pooled = range(self.n_bags), []
-        for clip, content in zip(clips, contents, strict=True):
-            if callable(self.pool):
-                counts = self.bagging_.instance_counts(content, clip.shape[0], bags)
-                rows = [self.pool(clip[np.repeat(np.arange(len(bag)), bag)]) for bag in counts]
-            else:
-                rows = self.bagging_.pool(clip, content, self.pool, bags)
-            pooled.append([np.asarray(row).ravel() for row in rows])
-        return np.array(pooled).swapaxes(0, 1)
+    def _pooled(self, clip: Any, content: str) -> PooledClip:
+        bags = range(self.n_bags)
+        if not callable(self.pool):
+            return [self.bagging_.pool(clip, content, self.pool, bags)]
+        counts = self.bagging_.instance_counts(content, clip.shape[0], bags)
+        rows = [self.pool(clip[np.repeat(np.arange(len(bag)), bag)]) for bag in counts]
+        return [[np.asarray(row, float).reshape(1, -1) for row in rows]]
 
     def _clips(self, X: Sequence[Any]) -> tuple[list[Any], list[str]]:
         clips = [check_array(clip if issparse(clip) else np.atleast_2d(clip), "csr") for clip in X]
@@ -166,62 +159,39 @@ class _SongBagging(MetaEstimatorMixin, _TagClassifier):
     def fit(self, X: Sequence[Any], y: Any, groups: Sequence[Any] | None = None) -> Self:
         """Fit a clone per bag. ``groups`` keeps clips together when sigmoids are fitted."""
         self._check_parameters()
-        (clips, contents), Y = self._clips(X), self._indicators(y)
+        unknown = np.ndim(y) == 2 and not issparse(y) and np.asarray(y) != np.asarray(y)
+        Y = self._indicators(np.where(unknown, 0, y) if np.any(unknown) else y)
+        (clips, contents), Y = self._clips(X), np.where(unknown, np.nan, Y)
         check_consistent_length(clips, Y, groups)
         seed = self.random_state
         seed = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
         self.bagging_ = Bagging(self.kind, self.fraction, self.replace, int(seed))
         self.bagging_.check(max(clip.shape[0] for clip in clips))
         self.n_features_in_ = clips[0].shape[1]
-        merged = merge_groups([""] * len(Y) if groups is None else [*map(str, groups)], contents)
-        order, inner = np.argsort(contents, kind="stable"), np.empty(len(Y), int)
-        inner[order] = assign_folds(Y[order], merged[order], INNER_FOLDS, int(seed))
-        self.estimators_, self.bags_ = [], []
-        for bag, pooled in enumerate(self._pooled(clips, contents)):
-            drawn = self.bagging_.clips(contents, bag)
-            learned = learnable(Y[np.unique(drawn)])
-            rows, truth = pooled[drawn], Y[drawn][:, learned]
-            model = _fit_tags(self.estimator, rows, truth) if learned.any() else None
-            needs_sigmoids = model is not None and not hasattr(self.estimator, "predict_proba")
-            sigmoids = self._sigmoids(rows, truth, inner[drawn]) if needs_sigmoids else None
-            self.estimators_.append(model)
-            self.bags_.append((learned, smoothed_prior(Y[drawn]), sigmoids))
+        order, labels = in_order_of_content(contents, Y, groups)
+        self._classifier = _Given(prototype=self.estimator)
+        learner = Learner(self._classifier, standardise=[False], seed=int(seed))
+        pooled = [self._pooled(clips[at], contents[at]) for at in order]
+        training = TrainingSet(learner, labels, range(len(order)))
+        self.bags_ = list(training.fit(pooled, self.bagging_, range(self.n_bags), {}))
         return self
-
-    def _sigmoids(self, X: np.ndarray, Y: np.ndarray, inner: np.ndarray) -> np.ndarray:
-        scores = np.where(Y.mean(axis=0) > 0.5, 1.0, -1.0) * np.ones(Y.shape)
-        for fold in np.unique(inner):
-            held = inner == fold
-            if (tags := Y[~held].any(axis=0) & ~Y[~held].all(axis=0)).any():
-                model = _fit_tags(self.estimator, X[~held], Y[~held][:, tags])
-                scores[np.ix_(held, tags)] = _tag_scores(model, X[held], "decision_function")
-        return fit_sigmoids(scores, Y)
 
     def _affinity(self, X: Sequence[Any]) -> np.ndarray:
         check_is_fitted(self)
         clips, contents = self._clips(X)
         if clips[0].shape[1] != self.n_features_in_:
             raise TagbagError(f"X has {clips[0].shape[1]} dims, not {self.n_features_in_}.")
-        bags = []
-        for model, (learned, prior, sigmoids), rows in zip(
-            self.estimators_, self.bags_, self._pooled(clips, contents), strict=True
-        ):
-            bags.append(np.tile(prior, (len(rows), 1)))
-            if sigmoids is not None:
-                scores = _tag_scores(model, rows, "decision_function")
-                bags[-1][:, learned] = sigmoid(scores, sigmoids)
-            elif model is not None:
-                bags[-1][:, learned] = _tag_scores(model, rows, "predict_proba")
-        return np.mean(bags, axis=0)
+        pooled = [self._pooled(*pair) for pair in zip(clips, contents, strict=True)]
+        return affinity(members(self._classifier, self.bags_, pooled), "probability")
 
     def predict_proba(self, X: Sequence[Any]) -> np.ndarray:
         """Return the mean affinity over the bags: (clips, tags), or (clips, classes)."""
-        affinity = self._affinity(X)
+        found = self._affinity(X)
         if self.multilabel_:
-            return affinity
+            return found
         if len(self.classes_) == 2:
-            return np.hstack([1 - affinity, affinity])
-        return (affinity + 1e-12) / (affinity + 1e-12).sum(axis=1, keepdims=True)
+            return np.hstack([1 - found, found])
+        return (found + 1e-12) / (found + 1e-12).sum(axis=1, keepdims=True)
 
     def predict(self, X: Sequence[Any]) -> np.ndarray:
         return self._decide(self._affinity(X), 0.5)
@@ -239,7 +209,7 @@ class IntraSongBagging(_SongBagging):
     replace : whether to draw with replacement
     random_state : int, RandomState or None
 
-    ``X`` is a list of (instances, dims) arrays or sparse matrices.
+    ``X`` is a list of (instances, dims) arrays or sparse matrices. NaN in ``y`` is unknown.
     """
 
     kind = "intra"

@@ -2,28 +2,26 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tagbag.audio.decode import decode
 from tagbag.audio.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES, find_files
 from tagbag.audio.recording import Recording
-from tagbag.classifiers import multitag
-from tagbag.classifiers.bagging import Bagging
-from tagbag.classifiers.combining import combine
+from tagbag.combining import affinity
 from tagbag.dataset.contents import content_hash, values_hash
 from tagbag.errors import SilentClip, TagbagError, UnusableClip
-from tagbag.features.extraction import extract, rate_of
-from tagbag.features.pooling import Instances
-from tagbag.kinds import implementation
+from tagbag.features.extraction import extract, listen
+from tagbag.kinds import PRECOMPUTED
 from tagbag.parallel import in_parallel
-from tagbag.pipeline.model_file import Contents, read_model
-from tagbag.words.coder import WordCoder
+from tagbag.pipeline.bags import PooledClip, members
+from tagbag.pipeline.model_file import Contents, read_model, write_model
+from tagbag.pipeline.vectors import Vectors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +31,7 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 WINDOW_SECONDS, HOP_SECONDS = 10, 5
 QUIET = 0.01  # of the clip's RMS; a window below it is a pause
 BYTES_FOR_WORKERS = 8 << 20  # less is tagged before worker processes could start
+FILES_PER_TASK = 16
 
 
 @dataclass(frozen=True)
@@ -55,72 +54,61 @@ class Model:
     priors : (tags,) each tag's share of the training clips
     """
 
-    def __init__(self, contents: Contents, path: str) -> None:
-        self._contents, self._header, self._path = contents, contents.header, path
-        self._stamp = _stamp(path)
-        self.tags, self.priors = self._header.tags, np.array(self._header.priors)
-        self._extractors = [part["extractor"] for part in self._header.parts]
-        self._precomputed = self._extractors[0]["kind"] == "precomputed"
-        self._coders = [
-            WordCoder(codebook, part["words"] | {"solver": "fast"}) if codebook else None
-            for part, codebook in zip(self._header.parts, contents.codebooks, strict=True)
-        ]
+    def __init__(self, contents: Contents) -> None:
+        self.contents, header = contents, contents.header
+        self.tags, self.priors = header.tags, np.array(header.priors)
+        self.features = [part.features for part in header.parts]
+        self.vectors = Vectors(header, contents.codebooks, len(contents.bags))
+        self._precomputed = self.features[0].kind == PRECOMPUTED
 
-    def members(self, instances: list[Instances], content: str) -> np.ndarray:
-        """Return one clip's (bags, members, tags) probabilities from each part's instances."""
-        bagging, states = Bagging(**self._header.bagging), self._contents.bags
-        pooled = [
-            bagging.pool(values, content, part["pooling"], range(len(states)))
-            for values, part in zip(instances, self._header.parts, strict=True)
-        ]
-        clips = [multitag.Clips.join([rows]) for rows in zip(*pooled, strict=True)]
-        if clips[0].X.shape[1] != len(states[0]["kept"]):
-            raise UnusableClip("has another number of features than the model was trained on")
-        return np.array(
-            [
-                multitag.predict(state, self._header.classifier, clip)[:, 0]
-                for state, clip in zip(states, clips, strict=True)
-            ]
-        )
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a file that `load_model` opens."""
+        self.contents.header.classifier.check_storable()
+        write_model(Path(path), self.contents)
 
-    def _probabilities(self, instances: list[Instances], content: str) -> np.ndarray:
-        by_bag = combine(self.members(instances, content).swapaxes(0, 1), self._header.combine)
-        return by_bag.mean(axis=0)
+    def members(self, pooled: Sequence[PooledClip]) -> np.ndarray:
+        """Return (bags, members, clips, tags) probabilities."""
+        return members(self.contents.header.classifier, self.contents.bags, pooled)
 
-    def _hear(self, recordings: dict[int, Recording], content: str) -> np.ndarray:
-        instances = []
-        for extractor, coder in zip(self._extractors, self._coders, strict=True):
-            frames = extract(recordings[rate_of(extractor)], extractor)
-            instances.append(coder.encode(frames) if coder else np.vstack(list(frames)))
-        return self._probabilities(instances, content)
+    def predict_from_vectors(self, pooled: PooledClip) -> np.ndarray:
+        return affinity(self.members([pooled]), self.contents.header.classifier.combination)[0]
 
-    def _over_time(self, recordings: dict[int, Recording], content: str) -> dict[str, np.ndarray]:
-        whole = next(iter(recordings.values()))
+    def _pool(self, recordings: Sequence[Recording], content: str) -> PooledClip:
+        frames = [extract(*pair) for pair in zip(recordings, self.features, strict=True)]
+        return self.vectors.pool(frames, content)
+
+    def pool_file(self, path: str) -> PooledClip:
+        """Return a file's pooled vectors, or raise `UnusableClip`."""
+        if not self._precomputed:
+            return self._pool(listen(path, self.features), content_hash(path))
+        from tagbag.dataset.precomputed import read_instances
+
+        (values,) = read_instances(path, [None])
+        if isinstance(values, UnusableClip):
+            raise values
+        return self.vectors.pool([[values]], values_hash(values))
+
+    def _over_time(self, path: str) -> dict[str, np.ndarray]:
+        recordings, content = listen(path, self.features), content_hash(path)
+        whole = recordings[0]
         starts = np.arange(0, max(whole.seconds - HOP_SECONDS - 1, 1e-9), HOP_SECONDS)
         times = np.column_stack([starts, np.minimum(starts + WINDOW_SECONDS, whole.seconds)])
         timeline = np.full((len(times), len(self.tags)), np.nan)
         for row, span in zip(timeline, times, strict=True):
-            window = {
-                rate: recording.excerpt(*(span * rate).round().astype(int).tolist())
-                for rate, recording in recordings.items()
-            }
-            if window[whole.rate].rms > QUIET * whole.rms:
-                row[:] = self._hear(window, content)
+            window = [r.excerpt(*(span * r.rate).round().astype(int).tolist()) for r in recordings]
+            if window[0].rms > QUIET * whole.rms:
+                row[:] = self.predict_from_vectors(self._pool(window, content))
         return {"times": times, "timeline": timeline}
 
-    def _tag_file(self, path: str, *, timeline: bool) -> Tagged:
+    def _tag_file(self, path: str, timeline: bool) -> Tagged:
         try:
-            if self._precomputed:
-                (values,) = implementation("extractor", "precomputed").read_instances(path, [None])
-                if isinstance(values, UnusableClip):
-                    raise values
-                return Tagged(path, self._probabilities([values], values_hash(values)))
-            recordings = {rate: decode(path, rate) for rate in set(map(rate_of, self._extractors))}
-            content = content_hash(path)
-            more = self._over_time(recordings, content) if timeline else {}
-            return Tagged(path, self._hear(recordings, content), None, **more)
+            probabilities = self.predict_from_vectors(self.pool_file(path))
+            return Tagged(path, probabilities, None, **(self._over_time(path) if timeline else {}))
         except UnusableClip as problem:
             return Tagged(path, np.full(len(self.tags), np.nan), problem)
+
+    def _tag_files(self, paths: list[str], *, timeline: bool) -> list[Tagged]:
+        return [self._tag_file(path, timeline) for path in paths]
 
     def files(self, paths: Paths) -> list[str]:
         """Return the files, with each folder replaced by the music in it."""
@@ -144,14 +132,13 @@ class Model:
             raise TagbagError("A timeline needs audio, and this model takes precomputed features.")
         files = self.files(paths)
         size = sum(os.path.getsize(file) for file in files if os.path.isfile(file))
-        # Workers read the model's file themselves, so it must still be the one that was loaded.
-        if len(files) < 2 or size < BYTES_FOR_WORKERS or _stamp(self._path) != self._stamp:
+        if len(files) < 2 or size < BYTES_FOR_WORKERS:
             cores = 1
-        if cores == 1:
-            return in_parallel(partial(self._tag_file, timeline=timeline), files, 1)
-        return in_parallel(
-            partial(_work, self._path, self._stamp, os.getcwd(), timeline), files, cores
-        )
+        # Each task carries the model to its worker.
+        step = 1 if cores == 1 else min(FILES_PER_TASK, -(-len(files) // 8))
+        tasks = [files[at : at + step] for at in range(0, len(files), step)]
+        tag = partial(self._tag_files, timeline=timeline)
+        return chain.from_iterable(in_parallel(tag, tasks, cores))
 
     def tag(self, paths: Paths, *, cores: int | None = None) -> "pd.DataFrame":
         """Return each tag's probability, a row per file.
@@ -188,27 +175,26 @@ class Model:
         return {self.tags[tag]: float(values[tag]) for tag in chosen if not np.isnan(values[tag])}
 
 
-def _stamp(path: str) -> tuple[int, int] | None:
-    return (os.stat(path).st_ino, os.stat(path).st_mtime_ns) if os.path.exists(path) else None
-
-
-@lru_cache(maxsize=1)
-def _workers_model(path: str, _stamp: object) -> Model:
-    return Model(read_model(path), path)
-
-
-def _work(model: str, stamp: object, folder: str, timeline: bool, file: str) -> Tagged:
-    os.chdir(folder)  # workers are reused, and may have started elsewhere
-    return _workers_model(model, stamp)._tag_file(file, timeline=timeline)
-
-
 def load_model(path: str | os.PathLike[str], *, trust_code: bool = False) -> Model:
-    """Open a model file. One whose features come from outside code needs ``trust_code``."""
+    """Open a model file.
+
+    Parameters
+    ----------
+    path : str or PathLike
+    trust_code : bool
+        Let the model run the outside code, such as a plug-in, that its features name.
+    """
     contents = read_model(Path(path))
-    for extractor in (part["extractor"] for part in contents.header.parts):
-        if (extractor["kind"] == "plugin" or extractor.get("trust_remote_code")) and not trust_code:
+    for part in contents.header.parts:
+        if (code := part.features.outside_code) and not trust_code:
             raise TagbagError(
-                f"{path} would run code from {extractor.get('function', extractor.get('model'))}. "
+                f"{path} would run code from {code}. "
                 "If you trust it, pass --trust-code (in Python, trust_code=True)."
             )
-    return Model(contents, os.path.abspath(path))
+        if part.fingerprint and part.fingerprint != part.features.fingerprint():
+            raise TagbagError(
+                f"The code or weights of the features {code or part.features.kind} have changed "
+                f"since {path} was trained, so its tags would be wrong. Restore them, or train "
+                "it again."
+            )
+    return Model(contents)

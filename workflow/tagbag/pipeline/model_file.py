@@ -2,31 +2,70 @@
 
 import json
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 from zipfile import BadZipFile
 
 import numpy as np
+from pydantic import BeforeValidator, SerializeAsAny
 
 from tagbag import __version__
 from tagbag.atomic import replacing
+from tagbag.classifiers.bagging import Bagging
+from tagbag.classifiers.base import Classifier
 from tagbag.errors import TagbagError
+from tagbag.features.base import Features
+from tagbag.kinds import read_kind
+from tagbag.settings.base import Pooling, Settings
+from tagbag.settings.words import Words
 
-FORMAT, VERSION = "tagbag-model", 1
+FORMAT, VERSION = "tagbag-model", 2
 
 Arrays = dict[str, np.ndarray]
 
 
-@dataclass(frozen=True)
-class Header:
+def _by_kind(role: str) -> BeforeValidator:
+    return BeforeValidator(lambda it: read_kind(role, it) if isinstance(it, dict) else it)
+
+
+class SavedPart(Settings):
+    features: Annotated[SerializeAsAny[Features], _by_kind("features")]
+    pooling: Pooling
+    words: Words | None
+    fingerprint: str | None  # of the features' outside code or weights; format 1 has none
+
+    @classmethod
+    def of(cls, features: Features, pooling: str, words: Words | None) -> Self:
+        saved = {"features": features.portable(), "fingerprint": features.fingerprint()}
+        return cls.model_validate(saved | {"pooling": pooling, "words": words})
+
+
+class Header(Settings):
     recipe: str
     tags: list[str]
     priors: list[float]  # each tag's share of the training clips
-    parts: list[dict[str, Any]]  # extractor, pooling, and words where there is a codebook
-    classifier: str
-    combine: str
-    bagging: dict[str, Any]
+    parts: list[SavedPart]
+    classifier: Annotated[SerializeAsAny[Classifier], _by_kind("classifier")]
+    bagging: Bagging
+    seed: int
+
+
+def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
+    parts, seed = [], 0
+    for part in model["parts"]:
+        features, words = dict(part["extractor"]), part["words"]
+        kind = features.pop("function", features["kind"])
+        features["kind"] = "spectrum" if kind == "audio-words" else kind
+        if words:
+            seed, words = words["seed"], {key: words[key] for key in Words.model_fields}
+        parts.append(
+            {"features": features, "pooling": part["pooling"], "words": words, "fingerprint": None}
+        )
+    combine = {"combine": model["combine"]} if model["classifier"] == "ensemble" else {}
+    kept = {key: model[key] for key in ("recipe", "tags", "priors", "bagging")}
+    classifier = {"kind": model["classifier"], **combine}
+    return kept | {"parts": parts, "classifier": classifier, "seed": seed}
 
 
 @dataclass(frozen=True)
@@ -46,7 +85,8 @@ def write_model(path: str | Path, contents: Contents) -> None:
     }
     header = {"format": FORMAT, "version": VERSION, "written_by": __version__}
     names = {section: [list(item) for item in items] for section, items in sections.items()}
-    text = json.dumps(header | {"model": asdict(contents.header), "arrays": names})
+    model = contents.header.model_dump(mode="json")
+    text = json.dumps(header | {"model": model, "arrays": names})
     with replacing(path) as scratch, open(scratch, "wb") as file:
         np.savez(file, allow_pickle=False, header=np.frombuffer(text.encode(), np.uint8), **arrays)
 
@@ -70,7 +110,8 @@ def read_model(path: str | Path) -> Contents:
                 ]
                 for section, items in header["arrays"].items()
             }
-            return Contents(Header(**header["model"]), **sections)
+            model = _from_format_1(header["model"]) if header["version"] == 1 else header["model"]
+            return Contents(Header.model_validate(model), **sections)
         except TagbagError:
             raise
         except (

@@ -1,32 +1,25 @@
-"""Paper B's system behind MIREX's calling convention. Its files have no header, only tabs."""
+"""The system of Lo et al. (2009) behind MIREX's calling convention: files of tabs, no header."""
 
 import sys
-from dataclasses import asdict
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from tagbag.atomic import replacing, write_text
-from tagbag.classifiers import multitag
-from tagbag.classifiers.bagging import Bagging
-from tagbag.classifiers.combining import combine
-from tagbag.dataset.contents import content_hash
-from tagbag.dataset.folds import INNER_FOLDS, assign_folds, merge_groups
+from tagbag.atomic import write_text
+from tagbag.combining import affinity
 from tagbag.dataset.labels import tag_matrix
 from tagbag.dataset.splits import usable_clips
 from tagbag.dataset.tables import read_text
 from tagbag.errors import TagbagError, UnusableClip
 from tagbag.evaluation.decisions import by_share
-from tagbag.features.extraction import extract, open_recording
-from tagbag.parallel import in_parallel
+from tagbag.pipeline.analysis import Analysed, analysed
+from tagbag.pipeline.fitting import fit_clips
 from tagbag.pipeline.model import load_model
-from tagbag.pipeline.model_file import Contents, Header, write_model
-from tagbag.planning.code import code_hash
-from tagbag.planning.recipes import resolve
+from tagbag.pipeline.recipe import resolve
 
-RECIPE = resolve("mirex2009", {}, {}, precomputed=False)
-(PART,) = RECIPE.parts
+RECIPE = resolve("mirex2009")
 MODEL = "model.tagbag"
 
 
@@ -41,33 +34,22 @@ def _listed(path: str) -> list[str]:
     return list(dict.fromkeys(cells[0] for _, cells in _lines(path)))
 
 
-def _segments(folder: Path, path: Path) -> tuple[str, np.ndarray] | UnusableClip:
-    """Return a file's hash and its segments' features, which are kept under that hash."""
-    try:
-        content = content_hash(path) if path.is_file() else ""
-        if not (stored := folder / f"{content}.npy").exists():
-            segments = np.vstack([*extract(open_recording(path, PART.extractor), PART.extractor)])
-            with replacing(stored) as scratch:
-                np.save(scratch, segments)
-    except UnusableClip as problem:
-        return problem
-    return content, np.load(stored)
-
-
-def _features(
+@contextmanager
+def _analysed(
     scratch: str, files: list[str], cores: int | None
-) -> dict[str, tuple[str, np.ndarray] | UnusableClip]:
-    folder = Path(scratch, f"features-{code_hash('tagbag.features.mirex')}").absolute()
-    paths = [Path(file).absolute() for file in files]
-    found = dict(zip(files, in_parallel(partial(_segments, folder), paths, cores), strict=True))
-    for file, result in found.items():
-        if isinstance(result, UnusableClip):
-            print(f"{file}: {result}", file=sys.stderr)
-    return found
+) -> Iterator[list[Analysed | UnusableClip]]:
+    """Keep the features in ``scratch``, for the next mode, and name the files that have none."""
+    features = [part.features for part in RECIPE.parts]
+    with analysed(files, features, cores=cores, keep_in=Path(scratch, "features")) as found:
+        for file, result in zip(files, found, strict=True):
+            if isinstance(result, UnusableClip):
+                print(f"{file}: {result}", file=sys.stderr)
+        yield found
 
 
 def extract_features(scratch: str, listing: str, *, cores: int | None) -> None:
-    _features(scratch, _listed(listing), cores)
+    with _analysed(scratch, _listed(listing), cores):
+        pass
 
 
 def train(scratch: str, listing: str, *, cores: int | None) -> None:
@@ -76,26 +58,22 @@ def train(scratch: str, listing: str, *, cores: int | None) -> None:
         if len(cells := [cell for cell in cells if cell]) != 2:
             raise TagbagError(f"{listing}, line {line}: expected a path, a tab and a tag.")
         tags_of.setdefault(cells[0], set()).add(cells[1])
-    found = _features(scratch, list(tags_of), cores)
-    usable = {file: clip for file, clip in found.items() if isinstance(clip, tuple)}
-    inspected = [
-        {"name": file, "content": usable[file][0], "dims": None}
-        if file in usable
-        else {"name": file, "reason": str(problem)}
-        for file, problem in found.items()
-    ]
-    contents = usable_clips(inspected)[0]
-    files = sorted(contents, key=contents.__getitem__)
-    vocabulary = sorted(set().union(*tags_of.values()))
-    Y, tags, _ = tag_matrix(files, {"tags": tags_of, "vocabulary": vocabulary, "min_clips": 1})
-    groups = merge_groups([""] * len(files), [contents[file] for file in files])
-    labels = multitag.Labels(Y, groups, assign_folds(Y, groups, INNER_FOLDS, 0))
-    data = multitag.Clips.join([[usable[file][1]] for file in files]), labels, np.arange(len(Y))
-    settings = RECIPE.classifier("fast")
-    state = multitag.fit(*data, settings | multitag.tune(*data, settings))
-    priors, parts = Y.mean(axis=0).tolist(), [asdict(PART)]
-    header = Header("mirex2009", tags, priors, parts, "ensemble", "probability", asdict(Bagging()))
-    write_model(Path(scratch, MODEL), Contents(header, [{}], [state]))
+    with _analysed(scratch, list(tags_of), cores) as found:
+        clips = dict(zip(tags_of, found, strict=True))
+        usable = {file: clip for file, clip in clips.items() if isinstance(clip, Analysed)}
+        usable_clips(
+            [
+                {"name": file, "content": usable[file].content, "dims": None}
+                if file in usable
+                else {"name": file, "reason": str(problem)}
+                for file, problem in clips.items()
+            ]
+        )
+        vocabulary = sorted(set().union(*tags_of.values()))
+        choice = {"tags": tags_of, "vocabulary": vocabulary, "min_clips": 1}
+        Y, tags, _ = tag_matrix(list(usable), choice)
+        model = fit_clips(RECIPE, list(usable.values()), Y, tags, cores=cores)
+    model.save(Path(scratch, MODEL))
 
 
 def classify(
@@ -105,19 +83,23 @@ def classify(
     if not Path(scratch, MODEL).exists():
         raise TagbagError(f"{scratch} holds no model. Run -train first.")
     model, files = load_model(Path(scratch, MODEL)), _listed(listing)
-    found = list(_features(scratch, files, cores).values())
-    usable = {row: clip for row, clip in enumerate(found) if isinstance(clip, tuple)}
-    if not usable:
+    with _analysed(scratch, files, cores) as found:
+        pooled = {
+            row: model.vectors.pool([[clip.frames(0)]], clip.content)
+            for row, clip in enumerate(found)
+            if isinstance(clip, Analysed)
+        }
+    if not pooled:
         raise TagbagError(f"None of the files in {listing} can be read. Check the paths.")
-    members = np.stack([model.members([rows], content)[0] for content, rows in usable.values()], 1)
-    affinity, chosen = np.zeros((2, len(files), len(model.tags)))
-    if len(usable) > 1:
-        affinity[list(usable)] = combine(members, "rank")
-        chosen[list(usable)] = by_share(affinity[list(usable)], model.priors)
+    members, rows = model.members(list(pooled.values())), list(pooled)
+    scores, chosen = np.zeros((2, len(files), len(model.tags)))
+    if len(rows) > 1:
+        scores[rows] = affinity(members, "rank")
+        chosen[rows] = by_share(scores[rows], model.priors)
     else:  # one clip has no rank
-        affinity[list(usable)] = combine(members, "probability")
-        chosen[:] = affinity > 0.5
-    for path, values, form in ((affinities, affinity, ".6f"), (binary, chosen, ".0f")):
+        scores[rows] = affinity(members, "probability")
+        chosen[:] = scores > 0.5
+    for path, values, form in ((affinities, scores, ".6f"), (binary, chosen, ".0f")):
         lines = (
             f"{file}\t{tag}\t{value:{form}}\n"
             for file, row in zip(files, values.astype(float), strict=True)

@@ -1,35 +1,32 @@
-"""Training one model from a folder: the workflow's jobs, run in a temporary store."""
+"""Training one model from a folder, with a cross-validation that says what to expect of it."""
 
 import os
-import shutil
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from graphlib import TopologicalSorter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from tagbag.atomic import replacing
-from tagbag.classifiers.bagging import Bagging
-from tagbag.dataset.splits import Splits
+from tagbag.classifiers.multitag import Labels
+from tagbag.dataset.labels import tag_matrix
+from tagbag.dataset.reading import read_collection
+from tagbag.dataset.splits import make_splits
 from tagbag.errors import TagbagError
 from tagbag.evaluation.bootstrap import Interval
-from tagbag.evaluation.cell import load_cell
+from tagbag.evaluation.cell import evaluate
 from tagbag.evaluation.metrics import defined_mean
-from tagbag.jobs.job import Job
+from tagbag.evaluation.out_of_fold import out_of_fold
 from tagbag.parallel import in_parallel
+from tagbag.pipeline.analysis import Analysed, Progress, analysed
+from tagbag.pipeline.fitting import Fitting
 from tagbag.pipeline.model_file import read_model
-from tagbag.planning.config import read_config
-from tagbag.planning.sources import Sources
-from tagbag.planning.store import Store, job_file
-from tagbag.planning.systems import System
+from tagbag.pipeline.recipe import resolve
+from tagbag.settings.config import Draws
+from tagbag.settings.dataset import DataSetSettings
 
 LEARNED_AUC = 0.6
-
-Progress = Callable[[str, int, int], None]  # the stage, jobs done, jobs in all
 
 
 @dataclass(frozen=True)
@@ -49,26 +46,8 @@ class Training:
         return {tag: auc for tag, auc in self.tag_aucs.items() if not auc >= LEARNED_AUC}
 
 
-def _run_in(folder: str, job: Job) -> str:
-    os.chdir(folder)  # workers are reused, and may have started elsewhere
-    job.run()
-    return job.stage
-
-
-def run_jobs(jobs: list[Job], cores: int | None, progress: Progress | None) -> None:
-    by_result = {job.result: job for job in jobs}
-    order = TopologicalSorter(
-        {job.result: [path for paths in job.inputs.values() for path in paths] for job in jobs}
-    )
-    order.prepare()
-    done = 0
-    while ready := order.get_ready():
-        wave = [by_result[result] for result in ready]
-        for stage in in_parallel(partial(_run_in, os.getcwd()), wave, cores):
-            done += 1
-            if progress:
-                progress(stage, done, len(jobs))
-        order.done(*ready)
+def _fit(fitting: Fitting, fold: tuple[Sequence[int], Sequence[int]] | None) -> Any:
+    return fitting.test(*fold) if fold else fitting.model()
 
 
 def _check_output(output: Path) -> None:
@@ -103,30 +82,54 @@ def train(
     experiment's ``set``. With fewer groups than ``folds``, each group is a fold.
     """
     entry = {"audio": os.fspath(audio), "tags": os.fspath(tags), "columns": columns or {}}
-    experiment = {"name": "model", "dataset": "own", "recipe": recipe, "set": overrides or {}}
-    datasets = {"own": entry | {"min_clips": min_clips, "folds": folds}}
-    config = read_config({"seed": seed, "datasets": datasets, "experiments": [experiment]})
+    settings = DataSetSettings.read(entry | {"min_clips": min_clips, "folds": folds}, "train")
+    overrides = dict(overrides or {})
+    draws = Draws.read({"seed": overrides.pop("seed", seed), "replace": True}, "train")
+    resolved = resolve(recipe, overrides).for_single_clips()
+    resolved.classifier.check_storable()
     _check_output(Path(output))
-    with TemporaryDirectory(prefix="tagbag-") as scratch:
-        # Without a process to start for each, more shards cost nothing and fill more cores.
-        store = Store(scratch, fewest_shards=16)
-        sources = Sources(config, store)
-        data = sources.find("own").data
-        data.entry["folds"] = max(2, min(folds, data.group_count))
-        data.check()
-        system = System(data, config.experiments["model"].unswept.as_saved(), "fast", sources)
-        model, cells = system.model(Bagging(), 1, recipe), system.cells(Bagging(), [1])
-        run_jobs(list(store.needed(map(job_file, (model, cells))).values()), cores, progress)
-        cell, splits = load_cell(Path(cells).with_name("K1.npz")), Splits.read(data.folds)
-        left_out = dict(np.load(system.labels)["dropped"].tolist())
-        with replacing(Path(output)) as partial_file:
-            shutil.copyfile(model, partial_file)
+    collection = read_collection(settings.model_dump(exclude_unset=True))
+    named = {clip.name: clip for clip in collection.clips}
+    choice = {
+        "tags": {name: clip.tags for name, clip in named.items()},
+        "vocabulary": collection.vocabulary,
+        "min_clips": min_clips,
+    }
+    tag_matrix(list(named), choice)
+    count = max(2, min(folds, len({clip.group or clip for clip in collection.clips})))
+    paths = [Path(collection.root, clip.file) for clip in collection.clips]
+    features = [part.features for part in resolved.parts]
+    with analysed(paths, features, cores=cores, progress=progress) as found:
+        usable = {
+            n: clip for n, clip in zip(named, found, strict=True) if isinstance(clip, Analysed)
+        }
+        inspected = [
+            {"name": name, "content": usable[name].content, "dims": None}
+            if name in usable
+            else {"name": name, "reason": str(problem)}
+            for name, problem in zip(named, found, strict=True)
+        ]
+        groups = {name: clip.group for name, clip in named.items()}
+        splits = make_splits(inspected, {"groups": groups, "count": count, "seed": seed} | choice)
+        Y, kept, dropped = tag_matrix(splits.names, choice)
+        labels = Labels(Y, np.ones_like(Y), np.array(splits.groups), np.array(splits.contents))
+        clips = [usable[name] for name in splits.names]
+        fitting = Fitting(resolved, clips, labels, kept, draws.seed, cores)
+        tasks = [None, *((splits.train[fold], test) for fold, test in splits.test.items())]
+        done = []
+        for result in in_parallel(partial(_fit, fitting), tasks, cores):
+            done.append(result)
+            if progress:
+                progress("training", len(done), len(tasks))
+    model, *tested = done
+    cell = evaluate(out_of_fold(splits, kept, Y, tested, resolved.classifier.combination))
+    model.save(output)
     aucs = defined_mean(cell.tag_scores["rauc"], axis=0).tolist()
     return Training(
         clips=len(splits.names),
         folds=len(splits.test),
         scores={name: cell.interval(name) for name in ("rauc", "map", "calibration_error")},
-        tag_aucs=dict(zip(cell.predictions.tags.tolist(), aucs, strict=True)),
-        left_out=left_out,
-        skipped=[(clip, reason) for clip, reason in splits.skipped + data.collection.skipped],
+        tag_aucs=dict(zip(kept, aucs, strict=True)),
+        left_out=dict(dropped),
+        skipped=[(clip, reason) for clip, reason in splits.skipped + collection.skipped],
     )

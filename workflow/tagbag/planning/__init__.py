@@ -1,1 +1,1 @@
-"""From a config to the graph of jobs that it needs."""
+"""From a config to typed settings, the keys that name them, and the files to ask for."""

@@ -2,25 +2,23 @@
 
 from pathlib import Path
 
-from tagbag.jobs.job import Job
-from tagbag.planning.published import PUBLISHED
+from tagbag.jobs.records import makers, read_records
 
-# These are small, and the next run finds its data through them.
-_ALWAYS_KEPT = ("download", "synthesise", "hashes")
+# The next run finds its data through these.
+_ALWAYS_KEPT = ("sources", "synthetic", "hashes", ".lock")
 
 
 def unused(store: Path) -> list[Path]:
-    """Return the job folders that nothing now under ``results/`` needs, from any config."""
-    finished = [mark for stage in PUBLISHED for mark in store.glob(f"{stage}/*/finished")]
-    latest = {}
-    for mark in sorted(finished, key=lambda mark: mark.stat().st_mtime_ns):
-        for output in Job.read(mark.with_name("job.json")).outputs.values():
-            latest[output] = mark.parent
-    kept, pending = set(), [folder for output, folder in latest.items() if Path(output).exists()]
-    while pending:
-        if (folder := pending.pop()) not in kept and (folder / "job.json").exists():
-            kept.add(folder)
-            inputs = Job.read(folder / "job.json").inputs.values()
-            pending += [Path(path).parent for paths in inputs for path in paths]
-    folders = (path for path in store.glob("*/*") if path.parent.name not in _ALWAYS_KEPT)
-    return sorted(path for path in folders if path.is_dir() and path not in kept)
+    """Return the files that nothing now under ``results/`` needs, from any config."""
+    records = read_records(store)
+    outputs = [Path(file) for record in records for file in record.outputs]
+    published = [str(file) for file in outputs if not file.is_relative_to(store) and file.exists()]
+    jobs = {job.path: job for job in makers(records, published).values()}
+    kept = {*jobs, *(Path(file) for job in jobs.values() for file in job.inputs + job.outputs)}
+    return sorted(
+        path
+        for path in store.rglob("*")
+        if path.relative_to(store).parts[0] not in _ALWAYS_KEPT
+        and path.is_file()
+        and path not in kept
+    )

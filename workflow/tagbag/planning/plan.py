@@ -1,215 +1,107 @@
-"""Everything that a config asks for, as jobs."""
+"""Everything that a config asks for, by name."""
 
-import platform
-from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tagbag import __version__
 from tagbag.classifiers.bagging import Bagging
 from tagbag.errors import TagbagError, suggestion
-from tagbag.planning.config import DEMO, Config, Experiment, is_built_in
-from tagbag.planning.published import outputs
-from tagbag.planning.sources import Pending, Sources, Unavailable
+from tagbag.pipeline.model_file import SavedPart
+from tagbag.planning.cells import Cell, cells_of
+from tagbag.planning.experiments import Experiment, read_config
+from tagbag.planning.sources import Sources, Unavailable
 from tagbag.planning.store import Store
-from tagbag.planning.systems import System
-
-PACKAGES = (
-    *("snakemake", "numpy", "scipy", "numba", "soundfile", "soxr", "av", "matplotlib"),
-    *("spams-bin", "liblinear-official", "torch", "transformers"),
-)
+from tagbag.planning.systems import CLEAN, System, degraded
+from tagbag.settings.config import ExportedCell
 
 
-def _versions() -> dict[str, str]:
-    found = {"tagbag": __version__, "python": platform.python_version()}
-    for package in PACKAGES:
-        with suppress(PackageNotFoundError):
-            found[package] = version(package)
-    return found
+@dataclass(frozen=True)
+class Planned:
+    """One experiment's keys. While it ``awaits`` built-in data sets, they are provisional."""
 
-
-def _cells(system: System, settings: dict[str, Any]) -> list[dict[str, Any]]:
-    """Plan the baseline, the grid, and the cell that the paper's first claim is about."""
-    wanted = [(Bagging(), [1], True)]
-    for repeat in range(settings["repeats"]):
-        for kind in settings["bagging"]:
-            wanted += [
-                (system.bagging(kind, q, repeat), settings["K"], True) for q in settings["q"]
-            ]
-        if "intra" in settings["bagging"]:
-            half = system.bagging("intra", 0.5, repeat, replace=False)
-            if not any(bagging == half and 1 in counts for bagging, counts, _ in wanted):
-                wanted.append((half, [1], False))
-    cells = []
-    for bagging, counts, in_grid in wanted:
-        index, bagged = system.cells(bagging, counts), bagging.kind != "none"
-        cells += [
-            {
-                "bagging": bagging.kind,
-                "K": K if bagged else None,
-                "q": bagging.q if bagged else None,
-                "repeat": bagging.repeat,
-                "replace": bagging.replace,
-                "in_grid": in_grid,
-                "path": str(Path(index).with_name(f"K{K}.npz")),
-                "index": index,
-            }
-            for K in counts
-        ]
-    return cells
+    experiment: Experiment
+    cells: list[list[Cell]]  # by variant
+    stand_ins: list[str]
+    exported: Cell | None = None
+    not_run: str | None = None
+    awaits: tuple[str, ...] = ()
 
 
 class Plan:
-    """Each public method adds a job that writes under ``results/``, and returns its job file.
+    """Reads the config and the data that is here, so that mistakes show before any job."""
 
-    The jobs that it needs are added too. `Pending` is raised while a data set has yet to arrive.
-    """
+    def __init__(self, raw: dict[str, Any], store: Store) -> None:
+        self.config, self.experiments = read_config(raw)
+        self.store, self.sources = store, Sources(self.config, store)
+        self._planned: dict[str, Planned] = {}
+        for name in self.experiments:
+            self.experiment(name)
 
-    def __init__(self, config: Config, store: Store) -> None:
-        self.config, self.store, self.sources = config, store, Sources(config, store)
-        self._collected: dict[str, str] = {}
+    def __getitem__(self, key: str) -> Any:
+        """Return the settings that a wildcard's value names."""
+        return self.store[key]
 
-    def _publish(self, stage: str, settings: dict, inputs: dict, **names: str) -> str:
-        return self.store.add_published(stage, settings, inputs, outputs(stage, **names))
+    def _exported(self, experiment: Experiment) -> Cell | None:
+        settings, variant = experiment.settings, experiment.unswept
+        if not settings.export:
+            return None
+        data = self.sources.find(settings.dataset)
+        variant = replace(variant, recipe=variant.recipe.for_single_clips())
+        system = System(data, variant, settings.solver, self.sources, whole=True)
+        if isinstance(cell := settings.export, ExportedCell):
+            return Cell(system, degraded(data, CLEAN), system.bagging(cell.bagging, cell.q), cell.K)
+        return Cell(system, degraded(data, CLEAN), Bagging())
 
-    def _experiment(self, name: str) -> Experiment:
-        if name not in (known := self.config.experiments):
-            raise TagbagError(f"The config has no experiment {name!r}. {suggestion(name, known)}")
-        return known[name]
-
-    def _gathered(self, *names: str) -> dict[str, list[str]]:
-        """Return the files of these names from every experiment."""
-        jobs = [self.store.jobs[self.collect(name)] for name in self.config.experiments]
-        return {name: [job.outputs[name] for job in jobs] for name in names}
-
-    def dataset(self, name: str) -> str:
-        data = self.sources.find(name).data
-        data.check()
-        inputs = {"folds": [data.folds], "labels": [data.labels(data.seed)]}
-        settings = {"name": name, "skipped": data.collection.skipped}
-        return self._publish("dataset", settings, inputs, name=name)
-
-    def _variants(self, experiment: Experiment) -> tuple[list[dict[str, Any]], list[str]]:
-        found = self.sources.find(experiment.settings["dataset"])
-        variants, stand_ins, solver = [], list(found.stand_ins), experiment.settings["solver"]
-        for variant in experiment.variants:
-            system = System(found.data, variant, solver, self.sources)
-            stand_ins += system.stand_ins
-            variants.append(
-                {
-                    "sweep": variant.sweep,
-                    "seed": variant.seed,
-                    "replace": variant.replace,
-                    "solver": solver,
-                    "recipe": variant.recipe.settings,
-                    "tuned": system.tuned,
-                    "cells": _cells(system, experiment.settings),
-                }
-            )
-        return variants, list(dict.fromkeys(stand_ins))
-
-    def collect(self, name: str) -> str:
-        if name in self._collected:
-            return self._collected[name]
-        experiment = self._experiment(name)
-        dataset = experiment.settings["dataset"]
-        built_in = is_built_in(dataset, self.config.dataset(dataset))
-        settings = {
-            "name": name,
-            "dataset": dataset,
-            "recipe": experiment.settings["recipe"],
-            "features": experiment.unswept.recipe.label,
-            "synthetic": built_in and dataset == DEMO,
-            "builtin": built_in,
-            "swept": list(experiment.settings["sweep"]),
-        }
-        inputs: dict[str, list[str]] = {}
+    def _plan(self, experiment: Experiment) -> Planned:
+        self.sources.awaited.clear()
         try:
-            inputs["summary"] = [self.store.jobs[self.dataset(dataset)].outputs["summary"]]
-            variants, stand_ins = self._variants(experiment)
-            settings |= {"not_run": None, "stand_ins": stand_ins, "variants": variants}
-            indexes = [cell.pop("index") for variant in variants for cell in variant["cells"]]
-            inputs["cells"] = list(dict.fromkeys(indexes))
-            inputs["tuned"] = list(dict.fromkeys(path for v in variants for path in v["tuned"]))
+            self.sources.find(experiment.settings.dataset).check()
+            found = [cells_of(experiment, each, self.sources) for each in experiment.variants]
+            exported = self._exported(experiment)
         except Unavailable as reason:
-            settings |= {"not_run": str(reason), "stand_ins": [], "variants": []}
-            inputs = {}
-        except TagbagError as error:
-            raise TagbagError(f"experiment {name}: {error}") from None
-        self._collected[name] = self._publish("collect", settings, inputs, name=name)
-        return self._collected[name]
+            return Planned(experiment, [], [], not_run=str(reason))
+        notes = list(dict.fromkeys(note for _, notes in found for note in notes))
+        awaits = tuple(sorted(self.sources.awaited))
+        return Planned(experiment, [cells for cells, _ in found], notes, exported, awaits=awaits)
 
-    def model(self, name: str) -> str:
-        experiment = self._experiment(name)
-        settings, cell = experiment.settings, experiment.settings["export"]
-        data = self.sources.find(settings["dataset"]).data
-        system = System(data, experiment.unswept.as_saved(), settings["solver"], self.sources)
-        bagged = isinstance(cell, dict)
-        bagging = system.bagging(cell["bagging"], cell["q"]) if bagged else Bagging()
-        model = system.model(bagging, cell["K"] if bagged else 1, settings["recipe"])
-        return self._publish("model", {}, {"model": [model]}, name=name)
+    def experiment(self, name: str) -> Planned:
+        if name not in (known := self.experiments):
+            raise TagbagError(f"The config has no experiment {name!r}. {suggestion(name, known)}")
+        earlier = self._planned.get(name)
+        if not earlier or any(map(self.sources.has_arrived, earlier.awaits)):
+            try:
+                self._planned[name] = self._plan(self.experiments[name])
+            except TagbagError as error:
+                raise TagbagError(f"experiment {name}: {error}") from None
+        return self._planned[name]
 
-    def experiment_figures(self, name: str) -> str:
-        files = self.store.jobs[self.collect(name)].outputs
-        return self._publish("experiment_figures", {}, {"summary": [files["summary"]]}, name=name)
+    def planned(self) -> dict[str, Planned]:
+        return {name: self.experiment(name) for name in self.experiments}
 
-    def scores(self) -> str:
-        return self._publish("scores", {}, self._gathered("scores", "summary"))
+    def reads(self, path: str) -> bool:
+        """Tell whether the config gives this file as a data set's folds."""
+        given = [entry.folds for entry in self.config.datasets.values()]
+        files = [Path(file).expanduser().resolve() for file in given if isinstance(file, str)]
+        return Path(path).resolve() in files
 
-    def figure2(self) -> str:
-        return self._publish("figure2", {}, self._gathered("summary"))
-
-    def tables(self) -> str:
-        return self._publish("tables", {}, self._gathered("summary"))
-
-    def pipeline(self) -> str:
-        jobs = self.store.needed([self.scores(), self.figure2(), self.tables()]).values()
-        makers = {path: job.stage for job in jobs for path in job.outputs.values()}
-        edges = {(makers[p], job.stage) for job in jobs for ps in job.inputs.values() for p in ps}
-        for source in self.sources.stages():
-            edges |= {(source, job.stage) for job in jobs if not any(job.inputs.values())}
-        edges |= {("figure2", "report"), ("tables", "report")}
-        return self._publish("pipeline", {"edges": sorted(edges)}, {})
-
-    def report(self) -> str:
-        inputs = self._gathered("summary") | {
-            "figures": [
-                outputs("experiment_figures", name=name)["figures"]
-                for name in self.config.experiments
+    def model_request(self, name: str) -> str:
+        if not (cell := self.experiment(name).exported):
+            raise TagbagError(f"experiment {name}: set `export: true` to get its model.")
+        recipe, seed = cell.system.variant.recipe, cell.system.variant.seed
+        header = {
+            "recipe": recipe.name,
+            "parts": [
+                SavedPart.of(each.features, each.pooling, each.words) for each in recipe.parts
             ],
-            "figure2": [outputs("figure2")["svg"]],
-            "pipeline": [outputs("pipeline")["svg"]],
-            "tables": list(outputs("tables").values()),
+            "classifier": recipe.classifier,
+            "bagging": vars(cell.bagging),
+            "seed": seed,
         }
-        settings = {"config": self.config.settings, "versions": _versions()}
-        return self._publish("report", settings, inputs)
-
-    def everything(self) -> list[str]:
-        """Return the job files of the default targets."""
-        jobs = [self.scores(), self.figure2(), self.tables(), self.pipeline(), self.report()]
-        for name, experiment in self.config.experiments.items():
-            jobs.append(self.experiment_figures(name))
-            if experiment.settings["export"] and name not in self.not_run():
-                jobs.append(self.model(name))
-        return jobs
-
-    def check(self) -> None:
-        """Plan each experiment whose data is here, so that its mistakes show before any job."""
-        for name in self.config.experiments:
-            with suppress(Pending):
-                self.collect(name)
-
-    def not_run(self) -> dict[str, str]:
-        """Return the reason for each planned experiment whose data cannot be had."""
-        jobs = {name: self.store.jobs[path].settings for name, path in self._collected.items()}
-        return {name: job["not_run"] for name, job in jobs.items() if job["not_run"]}
+        content = {"header": header, "K": cell.K, "system": cell.system.key}
+        return self.store.request("export", content, name)
 
     def notices(self) -> list[str]:
         """Say what was not run and what was stood in for."""
-        lines = [f"Not run: {name}. {reason}" for name, reason in self.not_run().items()]
-        for name, path in self._collected.items():
-            lines += [
-                f"Stand-in in {name}: {s}" for s in self.store.jobs[path].settings["stand_ins"]
-            ]
-        return lines
+        planned = self.planned().items()
+        lines = [f"Not run: {name}. {each.not_run}" for name, each in planned if each.not_run]
+        return lines + [f"Stand-in in {name}: {s}" for name, e in planned for s in e.stand_ins]

@@ -1,131 +1,127 @@
 """Where a data set's files are: in the config, or behind a download or the synthesiser."""
 
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tagbag.atomic import read_json
+from tagbag.dataset.collection import Collection
 from tagbag.dataset.reading import read_collection
 from tagbag.download.sources import SOURCES
 from tagbag.errors import TagbagError, suggestion
-from tagbag.planning.config import DEMO, Config, is_built_in
 from tagbag.planning.datasets import DataSet
-from tagbag.planning.store import Store, digest
+from tagbag.planning.experiments import DEMO, entry_of, is_built_in, is_precomputed
+from tagbag.planning.store import STORE, Store
+from tagbag.settings.base import digest
+from tagbag.settings.config import Config
+from tagbag.settings.dataset import DataSetSettings
 
-DOWNLOADS = "resources/downloads"
-
-
-class Pending(Exception):
-    """Planning goes on once the job that writes ``result`` has run."""
-
-    def __init__(self, result: str) -> None:
-        self.stage, self.key = Path(result).parts[-3:-1]
+DOWNLOADED = f"{STORE}/sources/{{dataset}}/source.json"
+SYNTHESISED = f"{STORE}/synthetic/{{dataset}}/source.json"
 
 
 class Unavailable(Exception):
     """A built-in data set cannot be had. The message says which file to put where."""
 
 
-@dataclass(frozen=True)
-class Found:
-    data: DataSet
-    stand_ins: list[str] = field(default_factory=list)
+def _source_file(name: str) -> Path:
+    return Path((SYNTHESISED if name == DEMO else DOWNLOADED).format(dataset=name))
 
 
-def _stamp(entry: dict[str, Any]) -> str:
-    """Hash the names, sizes and times of the user's files that an adapter may read."""
+def _users_files(options: dict[str, Any]) -> dict[str, tuple[int, int]]:
+    """Return the sizes and times of the user's files that an adapter may read."""
     files = []
     for key in ("path", "tags", "folds", "vocabulary"):
-        if isinstance(entry.get(key), str):
-            path = Path(entry[key]).expanduser().absolute()
+        if isinstance(options.get(key), str):
+            path = Path(options[key]).expanduser().absolute()
             files += [str(path)]
             files += [os.path.join(top, name) for top, _, names in os.walk(path) for name in names]
     stats = {file: os.stat(file) for file in files if os.path.isfile(file)}
-    return digest(os.getcwd(), {file: (s.st_size, s.st_mtime_ns) for file, s in stats.items()})
+    return {file: (status.st_size, status.st_mtime_ns) for file, status in stats.items()}
 
 
-def _spent(result: str) -> bool:
-    """Tell whether an earlier run's attempt failed, or its files have since been deleted."""
-    if not os.path.exists(result):
-        return False
-    settings = read_json(result).get("settings")
-    paths = (settings[key] for key in ("audio", "precomputed", "tags") if key in settings)
-    return not settings or not all(map(os.path.exists, paths))
+def _still_holds(status: dict[str, Any], key: str) -> bool:
+    """Tell whether an earlier run got the data set under these settings, and its files remain."""
+    settings = status.get("settings", {})
+    paths = [settings[name] for name in ("audio", "precomputed", "tags") if name in settings]
+    return status["key"] == key and bool(paths) and all(map(os.path.exists, paths))
 
 
 class Sources:
     def __init__(self, config: Config, store: Store) -> None:
         self.config, self.store = config, store
-        self._results: dict[str, str] = {}
-        self._found: dict[str, Found] = {}
+        self.keys: dict[str, str] = {}  # of each built-in data set in use
+        self.awaited: set[str] = set()  # those that were pending when they were asked for
+        self._found: dict[str, DataSet] = {}
 
-    def _first_unspent_attempt(self, name: str) -> str:
-        entry = self.config.dataset(name)
-        if "path" in entry and not Path(entry["path"]).expanduser().exists():
-            raise TagbagError(
-                f"{entry['path']} does not exist. Correct datasets.{name}.path, or remove it."
-            )
+    def options(self, name: str) -> dict[str, Any]:
+        return entry_of(self.config, name).model_dump(mode="json", exclude_unset=True)
+
+    def _key(self, name: str) -> str:
+        entry = entry_of(self.config, name)
         if name == DEMO:
-            stage, modules = "synthesise", []
-            settings = {"clips": entry.get("clips", 120), "seed": 0}
-        else:
-            stage, modules = "download", [f"tagbag.download.adapters.{SOURCES[name].adapter}"]
-            settings = {"name": name, "options": entry, "stamp": _stamp(entry), "to": DOWNLOADS}
-        attempt = 0
-        while _spent(
-            result := self.store.add(stage, settings | {"attempt": attempt}, modules=modules)
-        ):
-            attempt += 1
-        return result
+            return digest(entry.clips, self.store.made_by("synthesise"))
+        if entry.path and not Path(entry.path).expanduser().exists():
+            raise TagbagError(
+                f"{entry.path} does not exist. Correct datasets.{name}.path, or remove it."
+            )
+        code = self.store.made_by("download", f"tagbag.download.adapters.{SOURCES[name].adapter}")
+        return digest(self.options(name), _users_files(self.options(name)), os.getcwd(), code)
 
-    def _built_in(self, name: str) -> tuple[dict[str, Any], list[str]]:
-        if name not in self._results:
-            self._results[name] = self._first_unspent_attempt(name)
-        if not os.path.exists(result := self._results[name]):
-            raise Pending(result)
-        status = read_json(result)
+    def has_arrived(self, name: str) -> bool:
+        return _source_file(name).exists()
+
+    def _built_in(self, name: str) -> DataSet:
+        source = _source_file(name)
+        if name not in self.keys:
+            self.keys[name] = self._key(name)
+            stale = source.exists() and not _still_holds(read_json(source), self.keys[name])
+            if stale and self.store.writes:
+                source.unlink()  # its absence is what makes Snakemake fetch, or try again
+        if not source.exists():
+            self.awaited.add(name)
+            empty = Collection("", is_precomputed(self.config, name), [], None, None, [])
+            entry = entry_of(self.config, name)
+            return DataSet(self.store, empty, entry, self.config.seed, name, pending=True)
+        status = read_json(source)
         if "not_run" in status:
             raise Unavailable(status["not_run"])
-        own = self.config.dataset(name) if name == DEMO else {}
-        return status["settings"] | own, status["stand_ins"]
+        own = self.options(name) if name == DEMO else {}
+        settings = DataSetSettings.read(status["settings"] | own, f"datasets.{name}")
+        return self._opened(settings, name, status["stand_ins"])
 
-    def stages(self) -> set[str]:
-        """Return the stages that have supplied data."""
-        return {Path(result).parts[-3] for result in self._results.values()}
+    def _opened(self, settings: DataSetSettings, *origin: Any) -> DataSet:
+        collection = read_collection(settings.model_dump(mode="json", exclude_unset=True))
+        root = Path(collection.root).resolve()
+        if STORE.resolve().is_relative_to(root) and not collection.precomputed:
+            raise TagbagError(
+                f"The results would be written into the audio folder {collection.root}. "
+                "Run from another folder, or name one with --directory."
+            )
+        return DataSet(self.store, collection, settings, self.config.seed, *origin)
 
-    def find(self, name: str) -> Found:
+    def find(self, name: str) -> DataSet:
         """Open a data set by name or, for a corpus, a folder."""
-        if name not in self._found:
-            entry, stand_ins = self.config.dataset(name), list[str]()
-            if is_built_in(name, entry):
-                entry, stand_ins = self._built_in(name)
-            elif not self.config.knows(name):
-                if not Path(name).expanduser().is_dir():
-                    known = [*self.config.settings["datasets"], *SOURCES]
-                    raise TagbagError(
-                        f"The corpus {name!r} is no data set or folder. {suggestion(name, known)}"
-                    )
-                entry = {"audio": name}
-            collection = read_collection(entry)
-            if self.store.root.resolve().is_relative_to(Path(collection.root).resolve()) and not (
-                collection.precomputed
-            ):
+        if name not in self._found or self._found[name].pending:
+            if is_built_in(self.config, name):
+                self._found[name] = self._built_in(name)
+            elif name in self.config.datasets:
+                self._found[name] = self._opened(self.config.datasets[name])
+            elif Path(name).expanduser().is_dir():
+                self._found[name] = self._opened(DataSetSettings(audio=name))
+            else:
+                known = [*self.config.datasets, *SOURCES]
                 raise TagbagError(
-                    f"The results would be written into the audio folder {collection.root}. "
-                    "Run from another folder, or name one with --directory."
+                    f"The corpus {name!r} is no data set or folder. {suggestion(name, known)}"
                 )
-            data = DataSet(self.store, collection, entry, self.config.settings["seed"])
-            self._found[name] = Found(data, stand_ins)
         return self._found[name]
 
-    def corpus(self, choices: str | list[str | None] | None) -> tuple[DataSet | None, list[str]]:
+    def corpus(self, choices: tuple[str | None, ...]) -> tuple[DataSet | None, list[str]]:
         """Return the first corpus that can be had, and a sentence if it is not the first choice."""
-        choices = choices if isinstance(choices, list) else [choices]
         reasons = []
         for choice in choices:
             try:
-                data = self.find(choice).data if choice else None
+                data = self.find(choice) if choice else None
             except Unavailable as reason:
                 reasons.append(str(reason))
                 continue

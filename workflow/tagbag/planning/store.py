@@ -1,115 +1,106 @@
-"""The store: a folder for each job, named after a hash of what determines the job's result."""
+"""The store: what each key names, and the files through which settings and data enter it."""
 
 import fcntl
-import hashlib
 import json
-from collections.abc import Iterable, Mapping
+import re
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from tagbag.atomic import write_text
+from tagbag.atomic import read_json, write_text
 from tagbag.errors import TagbagError
-from tagbag.jobs.job import Job
-from tagbag.planning.code import code_hash
+from tagbag.jobs.records import SUFFIX
+from tagbag.locations import ROOT
+from tagbag.provenance import code_of, made_by
+from tagbag.settings.base import digest
 
-STORE = "results/store"
+STORE = Path("results/store")
+MANIFEST = f"{STORE}/manifests/{{shard}}.json"
+LISTING = f"{STORE}/listings/{{listing}}.json"
+EXTRAS = {"reference": ("spams", "liblinear"), "embeddings": ("torch", "transformers")}
 
-# The one file that each stage writes into its job's folder.
-RESULTS = {
-    "synthesise": "source.json",
-    "download": "source.json",
-    "inspect": "clips.json",
-    "folds": "folds.json",
-    "labels": "labels.npz",
-    "frame": "frames.shard",
-    "dictionary": "codebook.npz",
-    "encode": "codes.shard",
-    "tune": "chosen.json",
-    "train": "bags.npz",
-    "evaluate": "cells.json",
-    "export": "model.tagbag",
-}
+Named = TypeVar("Named")
 
 
-def job_file(result: str) -> str:
-    return str(Path(result).with_name("job.json"))
+def as_json(value: Any) -> str:
+    return json.dumps(value, default=lambda settings: settings.model_dump(mode="json"))
 
 
-def digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+def environment_file(name: str) -> str:
+    return str(ROOT / "envs" / f"{name}.yaml")
+
+
+def key(word: str, *values: Any) -> str:
+    """Return a wildcard value, such as ``texture-3f9a1c07b2e4``, that names all of ``values``."""
+    return f"{re.sub(r'[^A-Za-z0-9.-]', '.', word)[:40]}-{digest(*values)}"
 
 
 class Store:
-    """Collects jobs, each after those that it needs."""
+    """``writes`` is false on a cluster's nodes, which only look keys up."""
 
-    def __init__(self, root: str | Path, fewest_shards: int = 2) -> None:
-        self.root, self.fewest_shards = Path(root), fewest_shards
-        self.jobs: dict[str, Job] = {}  # by the path of their job.json
-        self.bag_ranges: dict[str, dict[int, int]] = {}  # per family of train jobs: first to last
-        self._saved: set[str] = set()
+    def __init__(self, *, conda: bool = False, writes: bool = True) -> None:
+        self.conda, self.writes = conda, writes
+        self._named: dict[str, Any] = {}
+        self._written: set[str] = set()
 
-    def pattern(self, stage: str, file: str | None = None) -> str:
-        return f"{self.root}/{stage}/{{key}}/{file or RESULTS[stage]}"
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._named:
+            raise TagbagError(
+                f"The config and the data give nothing called {name}. If either has changed "
+                "during the run, run again."
+            )
+        return self._named[name]
 
-    def key(
-        self, stage: str, settings: Any, inputs: Mapping[str, list[str]], modules: Iterable[str]
-    ) -> str:
-        return digest(settings, inputs, code_hash(f"tagbag.jobs.{stage}", *modules))
+    def name(self, name: str, record: Named) -> Named:
+        """Let the rules find ``record`` by the wildcard value ``name``."""
+        self._named[name] = record
+        return record
 
-    def add(
-        self,
-        stage: str,
-        settings: dict[str, Any],
-        inputs: dict[str, list[str]] | None = None,
-        *,
-        modules: Iterable[str] = (),
-        context: dict[str, Any] | None = None,
-        key: str | None = None,
-    ) -> str:
-        """Add a job and return the path of its result. ``modules`` are those it loads by name."""
-        inputs = inputs or {}
-        folder = f"{self.root}/{stage}/{key or self.key(stage, settings, inputs, modules)}"
-        result = f"{folder}/{RESULTS[stage]}"
-        job = Job(stage, settings, inputs, {"result": result}, context or {})
-        self.jobs[f"{folder}/job.json"] = job
-        return result
+    def made_by(self, job: str, *modules: str, environment: str = "core") -> dict[str, str]:
+        """Return the hash of a job's code, with ``modules``, and the versions of its libraries."""
+        modules = f"tagbag.jobs.{job}", *modules
+        if not self.conda:
+            if not all(map(find_spec, EXTRAS.get(environment, ()))):
+                raise TagbagError(
+                    f"This config needs the `{environment}` extra. From a clone, run "
+                    f"`pip install '.[{environment}]'`; or add `--sdm conda`."
+                )
+            return made_by(*modules)
+        code, libraries = code_of(*modules)
+        pins = dict(re.findall(r"([\w-]+)==(\S+)", Path(environment_file(environment)).read_text()))
+        return {"code": code, **{name: pins[name] for name in libraries if name in pins}}
 
-    def add_published(
-        self,
-        stage: str,
-        settings: dict[str, Any],
-        inputs: dict[str, list[str]],
-        outputs: dict[str, str],
-    ) -> str:
-        """Add a job whose outputs have fixed names outside the store. Return its job file."""
-        path = f"{self.root}/{stage}/{self.key(stage, [settings, outputs], inputs, ())}/job.json"
-        self.jobs[path] = Job(stage, settings, inputs, outputs)
+    def write(self, path: str, content: Any) -> str:
+        """Write a file that jobs read, unless it says this already."""
+        if self.writes and path not in self._written:
+            file, text = Path(path), as_json(content) + "\n"
+            if not file.exists() or file.read_text(encoding="utf-8") != text:
+                write_text(file, text)
+            self._written.add(path)
         return path
 
-    def needed(self, files: Iterable[str]) -> dict[str, Job]:
-        """Return these jobs and all that lead to them, in the order in which they were added."""
-        makers = {out: file for file, job in self.jobs.items() for out in job.outputs.values()}
-        found, pending = set(), list(files)
-        while pending:
-            if (file := pending.pop()) not in found:
-                found.add(file)
-                pending += [makers[p] for paths in self.jobs[file].inputs.values() for p in paths]
-        return {file: job for file, job in self.jobs.items() if file in found}
+    def request(self, job: str, content: dict[str, Any], name: str = "all", **how: Any) -> str:
+        """Return the input that tells a job with fixed output names what to make.
+
+        The file is named after all that decides the outputs. It is made newer than they are
+        whenever they came from another request, so times alone show when they are stale.
+        """
+        content = content | {"made_by": self.made_by(job, **how)}
+        path = f"{STORE}/requests/{job}/{name}-{digest(content)}.json"
+        if self.writes and path not in self._written:
+            record = STORE / "published" / job / f"{name}{SUFFIX}"
+            self.write(path, content)
+            if not record.exists() or path not in read_json(record)["inputs"]:
+                Path(path).touch()
+        return path
 
     def lock(self) -> None:
         """Hold the store until this process ends or, unlike with a lock file, is killed."""
-        self._lock = open(self.root / ".lock", "w")  # noqa: SIM115
+        STORE.mkdir(parents=True, exist_ok=True)
+        self._lock = open(STORE / ".lock", "w")  # noqa: SIM115
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise TagbagError(
-                f"Another run is using {self.root}. Wait for it, or use another folder."
+                f"Another run is using {STORE}. Wait for it, or use another folder."
             ) from None
-
-    def save(self) -> None:
-        """Write the job files that are new or changed."""
-        for name in self.jobs.keys() - self._saved:
-            path, text = Path(name), json.dumps(vars(self.jobs[name])) + "\n"
-            if not path.exists() or path.read_text(encoding="utf-8") != text:
-                write_text(path, text)
-            self._saved.add(name)

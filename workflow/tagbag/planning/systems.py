@@ -1,198 +1,120 @@
-"""The jobs that take one recipe on one data set from frames to trained bags."""
+"""The keys of a system, which is one recipe on one data set, and of the tests that it is put to."""
 
-from dataclasses import asdict, replace
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from tagbag.classifiers.bagging import Bagging
+from tagbag.dataset.names import group_key
 from tagbag.dataset.splits import EVERYTHING
-from tagbag.errors import TagbagError
-from tagbag.features.pretrained import fingerprint
-from tagbag.kinds import MODULES
-from tagbag.planning.code import plugin_hash
-from tagbag.planning.config import Variant
+from tagbag.kinds import module_of
 from tagbag.planning.datasets import DataSet
-from tagbag.planning.recipes import Part
+from tagbag.planning.experiments import Variant
 from tagbag.planning.sources import Sources
-from tagbag.planning.store import RESULTS
+from tagbag.planning.store import LISTING, key
+from tagbag.planning.streams import Coding, Framing, environment_of, stream
 
-# A dictionary learns from some tens of thousands of stacks, so a large corpus is not all decoded.
-CORPUS_CLIPS, CORPUS_SECONDS = 1000, 30_000
+CLEAN = "clean"
 BYTES_PER_POOLED_VALUE = 48  # bags, scaled copies and inner folds, or a kernel's features
+# Starting a job costs as much as a few bags, so bags are trained in fixed ranges. The first ends
+# early, for a small K; the rest end at multiples of the paper's largest K.
+FIRST_BAGS, BAGS_PER_JOB = 5, 15
 
 
-def frames(
-    data: DataSet, shards: list[list[dict[str, Any]]], extractor: dict[str, Any], **more: Any
-) -> list[str]:
-    """Add a framing job for each shard, and return their results."""
-    kind = extractor["kind"]
-    if kind == "plugin":
-        more["stamp"] = plugin_hash(extractor["function"])
-    if kind == "embeddings":
-        more["stamp"] = fingerprint(extractor)
-    return [
-        data.store.add(
-            "frame",
-            {"extractor": extractor, **more, "clips": shard},
-            modules=[MODULES["extractor"][kind]],
-            context=data.context,
-        )
-        for shard in shards
-    ]
+def bag_ranges(bagging: str, K: int) -> list[str]:
+    """Return the ranges, such as ``5-15``, that hold the first K bags."""
+    if bagging == "none":
+        return ["0-1"]
+    ends = [0, FIRST_BAGS, *range(BAGS_PER_JOB, K + BAGS_PER_JOB, BAGS_PER_JOB)]
+    return [f"{first}-{last}" for first, last in pairwise(ends) if first < K]
+
+
+def draw_wildcards(bagging: Bagging) -> dict[str, Any]:
+    replace = "with" if bagging.replace else "without"
+    return {"bagging": bagging.kind, "q": bagging.q, "replace": replace, "repeat": bagging.repeat}
+
+
+def bagging_of(wildcards: Any, seed: int) -> Bagging:
+    replace, repeat = wildcards.replace == "with", int(wildcards.repeat)
+    return Bagging(wildcards.bagging, float(wildcards.q), replace, seed, repeat)
 
 
 class System:
-    def __init__(self, data: DataSet, variant: Variant, solver: str, sources: Sources) -> None:
-        self.data, self.variant, self.solver, self.store = data, variant, solver, data.store
-        self.recipe = variant.recipe
-        self.classifier = self.recipe.classifier(solver)
+    """Trained in each fold of ``data`` or, if ``whole``, once on all its clips."""
+
+    def __init__(
+        self, data: DataSet, variant: Variant, solver: str, sources: Sources, *, whole: bool = False
+    ) -> None:
+        self.data, self.variant, self.whole = data, variant, whole
+        self.classifier = classifier = variant.recipe.classifier
+        self.folds = [EVERYTHING] if whole else [*map(str, range(data.fold_count))]
         self.stand_ins: list[str] = []
-        self._corpora = []
-        for part in self.recipe.parts:
-            corpus, notes = sources.corpus(part.words["corpus"] if part.words else None)
-            self._corpora.append(corpus)
+        self.streams: list[Framing | Coding] = []
+        for part in variant.recipe.parts:
+            corpus, notes = sources.corpus(part.corpus)
             self.stand_ins += notes
-        self._modules = [MODULES["classifier"][self.classifier["kind"]]]
-        if "solver" in self.classifier:
-            self._modules.append(MODULES["svm"][solver])
-        self._features: dict[bool, tuple[list[dict[str, Any]], dict[str, list[str]]]] = {}
-
-    def _corpus_frames(self, corpus: DataSet, part: Part) -> list[str]:
-        ours = {clip["hash"] for clip in self.data.listing}
-        outside = sorted(
-            (c for c in corpus.listing if c["hash"] not in ours), key=lambda c: c["hash"]
-        )
-        if not outside:
-            raise TagbagError(
-                f"The corpus {corpus.collection.root} has only clips of the data set itself, which "
-                "would leak test clips. Use `corpus: null` for each fold's training clips."
-            )
-        outside = outside[:CORPUS_CLIPS]
-        seconds = CORPUS_SECONDS // 2 ** (len(outside) - 1).bit_length()
-        return frames(corpus, corpus.sharded(outside), part.extractor, middle_seconds=seconds)
-
-    def _codebooks(
-        self, part: Part, corpus: DataSet | None, framed: list[str], folds: list[str]
-    ) -> dict[str, str]:
-        """Return the codebook of each fold or, under the name "", the one that serves all."""
-        settings = {k: v for k, v in self._words(part).items() if k != "share"}
-        settings["solver"] = (part.words or {})["learner"] or self.solver
-        modules = [MODULES["learner"][settings["solver"]]]
-        if corpus:
-            inputs = {"frames": self._corpus_frames(corpus, part)}
-            return {"": self.store.add("dictionary", settings, inputs, modules=modules)}
-        inputs = {"frames": framed, "folds": [self.data.folds]}
-        return {
-            fold: self.store.add("dictionary", settings | {"fold": fold}, inputs, modules=modules)
-            for fold in folds
+            self.streams.append(stream(part, data, corpus, self.folds, variant.seed, solver))
+        solver = solver if classifier.uses_solver else "fast"
+        self.environment = environment_of(solver)
+        # Members are combined when they are scored, so a sweep of `combine` trains once.
+        self.settings = {
+            "poolings": variant.recipe.poolings,
+            "classifier": classifier.model_dump(mode="json", exclude={"combine"}),
+            "seed": variant.seed,
+            "solver": solver,
         }
+        modules = ["tagbag.jobs.tune", module_of("classifier", classifier.kind)]
+        modules += [module_of("svm", solver)] if classifier.uses_solver else []
+        self.made_by = data.store.made_by("train", *modules, environment=self.environment)
+        if fingerprint := classifier.fingerprint():
+            self.made_by = self.made_by | {"outside": fingerprint}
+        inputs = [each.key for each in self.streams], data.shards, data.labels, self.folds
+        self.key = key(classifier.kind, self.settings, inputs, self.made_by)
+        data.store.name(self.key, self)
 
-    def _words(self, part: Part) -> dict[str, Any]:
-        settings = {k: v for k, v in (part.words or {}).items() if k not in ("corpus", "learner")}
-        return settings | {"seed": self.variant.seed, "solver": self.solver}
+    @property
+    def mem_mb(self) -> int:
+        """What a job needs that holds all the pooled clips."""
+        atoms = sum(part.words.atoms for part in self.variant.recipe.parts if part.words)
+        return 700 + BYTES_PER_POOLED_VALUE * len(self.data.listing) * max(1024, atoms) // 10**6
 
-    def _plan_features(self, folds: list[str]) -> tuple[list[dict[str, Any]], dict[str, list[str]]]:
-        parts: list[dict[str, Any]] = []
-        inputs: dict[str, list[str]] = {"frames": [], "codes": []}
-        for part, corpus in zip(self.recipe.parts, self._corpora, strict=True):
-            files = frames(self.data, self.data.shards, part.extractor)
-            described: dict[str, Any] = {"extractor": part.extractor, "pooling": part.pooling}
-            if part.words:
-                books = self._codebooks(part, corpus, files, folds)
-                described |= {"words": self._words(part), "codebooks": books}
-                files = [
-                    self.store.add(
-                        "encode",
-                        {"words": self._words(part), "codebooks": books},
-                        {"frames": [file], "codebooks": list(books.values())},
-                        modules=[MODULES["lasso"][self.solver]],
-                    )
-                    for file in files
-                ]
-            inputs["codes" if part.words else "frames"] += files
-            parts.append(described | {"files": files})
-        return parts, inputs | {"folds": [self.data.folds], "labels": [self.labels]}
-
-    @cached_property
-    def labels(self) -> str:
-        return self.data.labels(self.variant.seed)
-
-    def _job(
-        self, folds: list[str], **settings: Any
-    ) -> tuple[dict[str, Any], dict[str, list[str]]]:
-        """Return the settings and inputs of a job that pools and trains in ``folds``."""
-        whole = folds == [EVERYTHING]
-        if whole not in self._features:
-            self._features[whole] = self._plan_features(folds if whole else self.data.fold_names)
-        parts, inputs = self._features[whole]
-        return {"classifier": self.classifier, "folds": folds, **settings, "parts": parts}, inputs
-
-    def _add(
-        self, stage: str, settings: dict[str, Any], inputs: dict[str, list[str]], **more: Any
-    ) -> str:
-        """Add a job that holds all the pooled clips, and say how much memory it needs."""
-        dims = max(1024, sum(part.words["atoms"] for part in self.recipe.parts if part.words))
-        megabytes = 700 + BYTES_PER_POOLED_VALUE * len(self.data.listing) * dims // 10**6
-        return self.store.add(
-            stage, settings, inputs, modules=self._modules, context={"mem_mb": megabytes}, **more
-        )
-
-    def _tune(self, fold: str) -> str:
-        return self._add("tune", *self._job([fold]))
-
-    @cached_property
-    def tuned(self) -> list[str]:
-        """What each fold's training clips choose, where anything is left to choose."""
-        return (
-            [*map(self._tune, self.data.fold_names)] if "auto" in self.classifier.values() else []
-        )
-
-    def bagging(self, kind: str, q: float, repeat: int = 0, **changes: Any) -> Bagging:
-        bagging = replace(
-            Bagging(kind, q, self.variant.replace, self.variant.seed, repeat), **changes
-        )
-        extractors = [part.extractor for part in self.recipe.parts]
-        single = all(extractor.get("segmentation") is False for extractor in extractors) or all(
+    def bagging(self, kind: str, q: float, repeat: int = 0, replace: bool | None = None) -> Bagging:
+        replace = self.variant.replace if replace is None else replace
+        bagging = Bagging(kind, q, replace, self.variant.seed, repeat)
+        rows_of_a_table = not self.data.pending and all(
             clip.row is not None and not clip.file.lower().endswith((".h5", ".hdf5"))
             for clip in self.data.collection.clips
         )
-        bagging.check(most_instances=1 if single else 2)
+        single = all(part.features.one_instance for part in self.variant.recipe.parts)
+        bagging.check(most_instances=1 if single or rows_of_a_table else 2)
         return bagging
 
-    def bags(self, bagging: Bagging, count: int) -> list[str]:
-        """Return files that hold the first ``count`` bags, training only those not yet stored."""
-        settings, inputs = self._job(self.data.fold_names, bagging=asdict(bagging))
-        inputs = inputs | {"tuned": self.tuned}
-        family = self.store.key("train", settings, inputs, self._modules)
-        stored = Path(self.store.root, "train").glob(f"{family}-*/{RESULTS['train']}")
-        ranges = sorted(path.parent.name.split("-") for path in stored)
-        ends = {int(first): int(last) for _, first, last in ranges}
-        ends |= self.store.bag_ranges.setdefault(family, {})
-        files, first = [], 0
-        while first < count:
-            last = self.store.bag_ranges[family][first] = ends.get(first, count)
-            key = f"{family}-{first}-{last}"
-            files.append(self._add("train", {"bags": [first, last], **settings}, inputs, key=key))
-            first = last
-        return files
 
-    def cells(self, bagging: Bagging, counts: list[int]) -> str:
-        """Add the job that scores the first K bags for each K in ``counts``."""
-        inputs = {
-            "bags": self.bags(bagging, max(counts)),
-            "folds": [self.data.folds],
-            "labels": [self.labels],
-        }
-        return self.store.add("evaluate", {"K": counts, "combine": self.recipe.combine}, inputs)
+@dataclass(frozen=True)
+class Test:
+    """The clips on which a system is scored: ``data``'s, clean or degraded."""
 
-    def model(self, bagging: Bagging, count: int, recipe: str) -> str:
-        """Add the job that trains on all clips and writes a model file."""
-        combine = self.recipe.combine
-        settings, inputs = self._job(
-            [EVERYTHING], bagging=asdict(bagging), bags=[0, count], combine=combine, recipe=recipe
-        )
-        books = [path for part in settings["parts"] for path in part.get("codebooks", {}).values()]
-        tuned = [self._tune(EVERYTHING)] if "auto" in self.classifier.values() else []
-        inputs = inputs | {"codebooks": books, "tuned": tuned}
-        return self._add("export", settings, inputs)
+    key: str
+    name: str  # clean, a degradation or a data set
+    data: DataSet
+    degradation: str = CLEAN
+    trained_on: DataSet | None = None  # where that is another data set
+
+
+def degraded(data: DataSet, name: str) -> Test:
+    """Return the test on each fold's own clips. The name ``clean`` leaves them as they are."""
+    if name == CLEAN:
+        return Test(CLEAN, CLEAN, data)
+    test = Test(key(name, data.labels, data.store.made_by("predict")), name, data, name)
+    return data.store.name(test.key, test)
+
+
+def transfer(trained_on: DataSet, other: DataSet, name: str) -> Test:
+    """Return the test on another data set."""
+    store = other.store
+    artists = {group_key(clip.group) for clip in trained_on.collection.clips if clip.group}
+    familiar = [clip.name for clip in other.collection.clips if group_key(clip.group) in artists]
+    code = store.made_by("transfer_set", "tagbag.jobs.predict")
+    test_key = key(name, name, trained_on.labels, other.labels, familiar, code)
+    store.write(LISTING.format(listing=test_key), {"name": name, "familiar": familiar})
+    return store.name(test_key, Test(test_key, name, other, trained_on=trained_on))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import Annotated, Any, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -27,11 +27,15 @@ def _listed(value: Any) -> Any:
 
 Several = Annotated[tuple[Item, ...], BeforeValidator(_listed)]  # `K: 5` is `K: [5]`
 AnyCase = Annotated[Item, BeforeValidator(lambda v: v.strip().lower() if isinstance(v, str) else v)]
+MayBeEmpty = Annotated[Item, BeforeValidator(lambda v: {} if v is None else v)]  # a bare `key:`
 Name = Annotated[
     str, Field(pattern=r"^\w[\w.-]{0,79}$", title="a name of letters, digits, `.`, `_` and `-`")
 ]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(gt=0, le=1)]
+Auto = AnyCase[Literal["auto"]]
+Pooling = Literal["sum-sqrt", "mean-std", "mean", "segments"]
+Solver = Literal["fast", "reference"]
 
 
 def digest(*values: Any, length: int = 12) -> str:

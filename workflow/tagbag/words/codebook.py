@@ -1,48 +1,53 @@
 """A codebook: the whitening, the dictionary and the penalty that turn frames into audio words."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from tagbag.draws import choose
+from tagbag.errors import TagbagError
 from tagbag.kinds import implementation
-from tagbag.shards import read_shards
-from tagbag.words.stacks import stack, stack_count, stack_hop
+from tagbag.settings.words import Words
+from tagbag.words.stacks import Frames, stack, stack_count, stack_hop
 from tagbag.words.whitening import fit_whitening, whiten
+
+Codebook = dict[str, np.ndarray]
 
 
 def sample_stacks(
-    shards: list[str], contents: Mapping[str, str], settings: dict[str, Any]
+    clips: Iterable[tuple[str, Frames]], count: int, words: Words, seed: int
 ) -> np.ndarray:
-    """Draw about ``sample`` stacks, equally from the clips named in ``contents``, and shuffle them.
+    """Draw about ``words.sample`` stacks equally from ``count`` clips, and shuffle them.
 
-    The result depends on the clips' contents and the seed, not on their names or shards.
+    Each clip is the hash of its audio and its frames. Their order does not matter.
     """
-    depth, seed = settings["stack"], settings["seed"]
-    quota = -(-settings["sample"] // len(contents))
-    drawn = {}
-    for shard in read_shards(shards):
-        for name in filter(contents.__contains__, shard):
-            count = stack_count(shard.length(name), depth)
-            starts = choose((seed, "sample", contents[name]), [0], count, quota)[0]
-            drawn[contents[name]] = [
-                shard.read(name, at, at + depth) for at in (starts * stack_hop(depth)).tolist()
-            ]
-    pieces = [piece for content in sorted(drawn) for piece in drawn[content]]
-    order = choose((seed, "shuffle"), [0], len(pieces), settings["sample"])[0]
-    rows = [pieces[at] if len(pieces[at]) == depth else stack(pieces[at], depth) for at in order]
-    return np.array([row.ravel() for row in rows], np.float32)
+    depth, quota, drawn = words.stack, -(-words.sample // count), {}
+    for content, frames in clips:
+        starts = choose((seed, "sample", content), [0], stack_count(len(frames), depth), quota)[0]
+        starts = (starts * stack_hop(depth)).tolist()
+        if len(frames) < 16 * depth * len(starts):  # one read is then faster than many
+            frames = frames[:]
+        pieces = [frames[at : at + depth] for at in starts]
+        drawn[content] = np.array(
+            [p.ravel() if len(p) == depth else stack(p, depth)[0] for p in pieces]
+        )
+    if len({stacks.shape[1] for stacks in drawn.values()}) > 1:
+        raise TagbagError("The extractor must return the same number of dims for every clip.")
+    stacks = np.concatenate([drawn.pop(content) for content in sorted(drawn)])
+    order = choose((seed, "shuffle"), [0], len(stacks), words.sample)[0]
+    return stacks[order].astype(np.float32, copy=False)
 
 
-def learn_codebook(stacks: np.ndarray, settings: dict[str, Any]) -> dict[str, np.ndarray]:
+def learn_codebook(stacks: np.ndarray, words: Words, seed: int, solver: str) -> Codebook:
     """Fit to shuffled (stacks, dims) rows. The first ones, slightly jittered, start the atoms."""
-    mean, projection = fit_whitening(stacks, settings["variance"])
+    if np.isnan(stacks.sum()):
+        raise TagbagError("Audio words cannot be made of frames with missing values (NaN).")
+    mean, projection = fit_whitening(stacks, words.variance)
     white = whiten(stacks, mean, projection)
-    penalty = settings["penalty"] / np.sqrt(white.shape[1])
-    start = np.resize(white, (settings["atoms"], white.shape[1]))
-    start += np.random.default_rng(settings["seed"]).normal(0, 0.1 * penalty, start.shape)
+    penalty = words.penalty / np.sqrt(white.shape[1])
+    start = np.resize(white, (words.atoms, white.shape[1]))
+    start += np.random.default_rng(seed).normal(0, 0.1 * penalty, start.shape)
     start /= np.linalg.norm(start, axis=1, keepdims=True)
-    learn = implementation("learner", settings["solver"]).learn_dictionary
-    atoms = learn(white, start, float(penalty), steps=round(settings["passes"] * len(white)))
+    learn = implementation("learner", solver)
+    atoms = learn(white, start, float(penalty), steps=round(words.passes * len(white)))
     return {"mean": mean, "projection": projection, "atoms": atoms, "penalty": np.array(penalty)}

@@ -2,31 +2,35 @@
 
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
 from tagbag.draws import draw_counts
 from tagbag.kinds import implementation
+from tagbag.settings.words import Words
+from tagbag.words.packing import rounded
 from tagbag.words.stacks import stack_blocks
 from tagbag.words.whitening import whiten
 
 
 class WordCoder:
-    def __init__(self, codebook: Mapping[str, np.ndarray], settings: dict[str, Any]) -> None:
-        self.settings = settings
+    def __init__(
+        self, codebook: Mapping[str, np.ndarray], words: Words, seed: int, solver: str = "fast"
+    ) -> None:
+        self.words, self.seed = words, seed
         self.mean, self.projection = codebook["mean"], codebook["projection"]
-        lasso = implementation("lasso", settings["solver"])
-        self.lasso = lasso.encoder(codebook["atoms"], float(codebook["penalty"]))
+        self.lasso = implementation("lasso", solver)(codebook["atoms"], float(codebook["penalty"]))
 
     def encode(self, frames: Iterable[np.ndarray]) -> csr_matrix:
         """Return (instances, atoms) codes for ``share`` of each block of stacks."""
-        share, codes = self.settings["share"], []
-        for block, stacks in enumerate(stack_blocks(frames, self.settings["stack"])):
+        share, blocks = self.words.share, []
+        for block, stacks in enumerate(stack_blocks(frames, self.words.stack)):
             if share < 1:
-                key = self.settings["seed"], "share", zlib.crc32(stacks[len(stacks) // 2].tobytes())
+                key = self.seed, "share", zlib.crc32(stacks[len(stacks) // 2].tobytes())
                 stacks = stacks[draw_counts(key, [block], len(stacks), share, replace=False)[0] > 0]
             white = whiten(np.ascontiguousarray(stacks), self.mean, self.projection)
-            codes.append(self.lasso(white))
-        return vstack(codes, format="csr")
+            blocks.append(self.lasso(white))
+        codes = vstack(blocks, format="csr", dtype=np.float32)
+        codes.data = rounded(codes.data)  # stored or not, codes are then the same
+        return codes

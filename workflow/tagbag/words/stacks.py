@@ -1,11 +1,23 @@
 """Concatenation of consecutive frames."""
 
 from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-STACKS_PER_BLOCK = 256
+STACKS_PER_BLOCK, FRAMES_PER_READ = 256, 4096
+
+
+class Frames(Protocol):
+    """A clip's (frames, dims), which may be on disk."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, rows: slice, /) -> np.ndarray: ...
+
+
+def in_blocks(frames: Frames) -> Iterator[np.ndarray]:
+    return (frames[at : at + FRAMES_PER_READ] for at in range(0, len(frames), FRAMES_PER_READ))
 
 
 def stack_hop(depth: int) -> int:

@@ -10,30 +10,40 @@ from numbers import Real
 import numpy as np
 import soxr
 from numpy.typing import ArrayLike
+from pydantic import Field
 
 from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
+from tagbag.features.base import Features
 from tagbag.features.mirex.analysis import FEATURE_NAMES, Analysis
 from tagbag.features.mirex.frames import RATE
 from tagbag.features.mirex.segmentation import boundaries
 
-__all__ = ["FEATURE_NAMES", "extract", "mirex_features", "rate"]
+__all__ = ["FEATURE_NAMES", "Mirex", "mirex_features"]
 
 LOWEST_RATE = 1000  # Hz; anything lower is a rate in kHz, or some other mistake
 MOST_CHANNELS = 32
 
 
-def rate(settings: dict) -> int:
-    """Return the sample rate that ``extract`` needs."""
-    return RATE
+class Mirex(Features):
+    """MIRtoolbox's features for each segment of a clip."""
 
+    segmentation: bool = Field(True, description="Cut clips at the novelty curve's peaks.")
 
-def extract(recording: Recording, settings: dict) -> Iterator[np.ndarray]:
-    """Yield (segments, len(FEATURE_NAMES)) values; without ``segmentation``, the clip is one."""
-    analysis = Analysis(recording)
-    cuts = boundaries(analysis.cepstra) if settings["segmentation"] else []
-    spans = pairwise([0, *cuts, np.inf])
-    yield np.array([analysis.summary(start, stop) for start, stop in spans], np.float32)
+    @property
+    def one_instance(self) -> bool:
+        return not self.segmentation
+
+    @property
+    def sample_rate(self) -> int:
+        return RATE
+
+    def extract(self, recording: Recording) -> Iterator[np.ndarray]:
+        """Yield (segments, features) values; without ``segmentation``, the clip is one."""
+        analysis = Analysis(recording)
+        cuts = boundaries(analysis.cepstra) if self.segmentation else []
+        spans = pairwise([0, *cuts, np.inf])
+        yield np.array([analysis.summary(start, stop) for start, stop in spans], np.float32)
 
 
 def mirex_features(signal: ArrayLike, rate: float) -> dict[str, float]:

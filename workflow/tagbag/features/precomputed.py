@@ -1,0 +1,9 @@
+"""The features of a data set that has arrays in place of audio."""
+
+from tagbag.features.base import Features
+
+
+class Precomputed(Features):
+    """Instances that were extracted elsewhere, and are read as they are."""
+
+    kind: str = "precomputed"

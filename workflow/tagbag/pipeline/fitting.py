@@ -1,0 +1,129 @@
+"""Fitting a recipe to analysed clips: dictionaries, pooling, tuning and training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tagbag.audio.folder import AUDIO_SUFFIXES, find_files
+from tagbag.classifiers.bagging import Bagging
+from tagbag.classifiers.multitag import Labels
+from tagbag.dataset.contents import content_hash
+from tagbag.errors import TagbagError
+from tagbag.evaluation.out_of_fold import Tested
+from tagbag.parallel import in_parallel
+from tagbag.pipeline.analysis import Analysed, analysed
+from tagbag.pipeline.bags import PooledClip, TrainingSet, in_order_of_content, members
+from tagbag.pipeline.model import Model
+from tagbag.pipeline.model_file import Contents, Header, SavedPart
+from tagbag.pipeline.recipe import Part, Recipe
+from tagbag.pipeline.vectors import Vectors
+from tagbag.words.codebook import Codebook, learn_codebook, sample_stacks
+from tagbag.words.corpus import corpus_clips
+from tagbag.words.stacks import in_blocks
+
+CLIPS_PER_TASK = 64
+
+
+def _codebook(part: Part, clips: Sequence[Analysed], position: int, seed: int) -> Codebook:
+    assert part.words
+    frames = ((clip.content, clip.frames(position)) for clip in clips)
+    stacks = sample_stacks(frames, len(clips), part.words, seed)
+    return learn_codebook(stacks, part.words, seed, part.learner or "fast")
+
+
+def _corpus_codebook(part: Part, own: Sequence[str], seed: int, cores: int | None) -> Codebook:
+    """Learn from the first corpus that is a folder. Empty where the training clips are to serve."""
+    for name in part.corpus:
+        if name is None:
+            return {}
+        if (folder := Path(name).expanduser()).is_dir():
+            paths = [folder / file for file in find_files(folder, AUDIO_SUFFIXES)]
+            by_hash = {content_hash(path): path for path in paths if path.is_file()}
+            chosen, seconds = corpus_clips(by_hash, own, name)
+            paths = [by_hash[content] for content in sorted(chosen)]
+            with analysed(paths, [part.features], cores=cores, middle_seconds=seconds) as found:
+                if usable := [clip for clip in found if isinstance(clip, Analysed)]:
+                    return _codebook(part, usable, 0, seed)
+    raise TagbagError(f"The corpus {part.corpus[0]!r} is no folder of audio. Check its path.")
+
+
+def _pooled(vectors: Vectors, clips: Sequence[Analysed]) -> list[PooledClip]:
+    return [
+        vectors.pool([in_blocks(clip.frames(at)) for at in range(len(clip.files))], clip.content)
+        for clip in clips
+    ]
+
+
+def pool_clips(vectors: Vectors, clips: Sequence[Analysed], cores: int | None) -> list[PooledClip]:
+    tasks = [clips[at : at + CLIPS_PER_TASK] for at in range(0, len(clips), CLIPS_PER_TASK)]
+    return list(chain.from_iterable(in_parallel(partial(_pooled, vectors), tasks, cores)))
+
+
+@dataclass
+class Fitting:
+    """A recipe and its clips, which are in the order of ``labels``."""
+
+    recipe: Recipe
+    clips: Sequence[Analysed]
+    labels: Labels
+    tags: list[str]
+    seed: int = 0
+    cores: int | None = 1
+
+    def __post_init__(self) -> None:
+        contents = self.labels.contents.tolist()
+        self._from_corpus = [
+            _corpus_codebook(part, contents, self.seed, self.cores) for part in self.recipe.parts
+        ]
+
+    def _fit(self, train: Sequence[int], cores: int | None) -> tuple[Contents, list[PooledClip]]:
+        recipe, training_clips = self.recipe, [self.clips[clip] for clip in train]
+        codebooks = [
+            shared or (_codebook(part, training_clips, at, self.seed) if part.words else {})
+            for at, (part, shared) in enumerate(zip(recipe.parts, self._from_corpus, strict=True))
+        ]
+        training = TrainingSet(recipe.learner(self.seed), self.labels, train)
+        header = Header(
+            recipe=recipe.name,
+            tags=self.tags,
+            priors=training.labels.priors.tolist(),
+            parts=[SavedPart.of(part.features, part.pooling, part.words) for part in recipe.parts],
+            classifier=recipe.classifier,
+            bagging=Bagging(),
+            seed=self.seed,
+        )
+        pooled = pool_clips(Vectors(header, codebooks, bags=1), self.clips, cores)
+        states = list(training.fit(pooled, Bagging(), range(1), training.choose(pooled)))
+        return Contents(header, codebooks, states), pooled
+
+    def model(self, cores: int | None = 1) -> Model:
+        """Fit to all the clips."""
+        return Model(self._fit(range(len(self.clips)), cores)[0])
+
+    def test(self, train: Sequence[int], test: Sequence[int]) -> Tested:
+        """Fit to the ``train`` clips alone, and predict for the ``test`` clips."""
+        contents, pooled = self._fit(train, cores=1)
+        found = members(self.recipe.classifier, contents.bags, [pooled[clip] for clip in test])
+        fallbacks = np.array([np.sum(~state["learned"]) for state in contents.bags])
+        return Tested(found, fallbacks, np.array(contents.header.priors))
+
+
+def fit_clips(
+    recipe: Recipe,
+    clips: Sequence[Analysed],
+    Y: np.ndarray,
+    tags: list[str],
+    groups: Sequence[Any] | None = None,
+    *,
+    seed: int = 0,
+    cores: int | None = None,
+) -> Model:
+    """Fit a model to clips in any order. NaN in the (clips, tags) ``Y`` is unknown."""
+    order, labels = in_order_of_content([clip.content for clip in clips], Y, groups)
+    ordered = [clips[at] for at in order]
+    return Fitting(recipe.for_single_clips(), ordered, labels, tags, seed, cores).model(cores)
