@@ -12,7 +12,10 @@ dependencies:
       - numpy==2.4.6
       - pandas==3.1.2
       - platformdirs==4.16.0
+      - pooch==1.9.0
       - pyyaml==6.0.5
+      - requests==2.34.2
       - scipy==1.17.1
       - soundfile==0.14.0
       - soxr==1.2.0
+      - tqdm==4.70.2

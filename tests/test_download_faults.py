@@ -54,7 +54,7 @@ def traces(folder):
 def test_a_download_shows_progress_and_happens_once(clips, server, folder, capsys):
     assert clips() == 30
     output = capsys.readouterr()
-    assert f"{AUDIO}: 0.0 of 0.0 MB" in output.err and not output.out
+    assert f"{AUDIO}: 100%" in output.err and not output.out
     (folder / AUDIO).unlink()
     assert clips() == 30
     assert server.requests == [LABELS, AUDIO]

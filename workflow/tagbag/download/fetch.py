@@ -1,43 +1,105 @@
-"""Fetching one file, so that it is either whole and checked or not there."""
+"""Fetching one file with pooch, so that it is either whole and checked or not there."""
 
-import hashlib
+import fcntl
+import os
 import re
+import shutil
 import sys
 import time
-from http.client import HTTPException
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from urllib.error import HTTPError, URLError
-from urllib.request import Request, urlopen
+from urllib.parse import quote, unquote, urlparse
+
+import pooch
+import requests
+from tqdm import tqdm
 
 from tagbag.atomic import replacing, write_text
 from tagbag.errors import TagbagError
 
 PAUSES = (0.5, 2.0)  # seconds before each retry
-TIMEOUT = 30  # seconds of silence
-BLOCK = 1 << 20
 ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}  # by the digest's length
+WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body|script)", re.I)
 
 
-def fetch(url: str, path: Path, checksum: str | None) -> None:
+class Unreachable(TagbagError):
+    """The data cannot be had from its source. A fault on this machine is never this error."""
+
+
+def fetch_once(url: str, path: Path, checksum: str, *, mirrored_as: str) -> Path:
+    """Return ``path``, checked, after downloading it if it is absent.
+
+    Parameters
+    ----------
+    url
+        Where the file is published.
+    path
+        Where it is kept. A file that is there already is only read, and never replaced.
+    checksum
+        An MD5, SHA-1 or SHA-256 in hex.
+    mirrored_as
+        Its place under ``TAGBAG_MIRROR``, which replaces ``url`` when it is set.
+
+    Raises
+    ------
+    Unreachable
+        If the link is dead. A wrong checksum or a local fault is a plain ``TagbagError``.
+    """
+    with local_faults(path.parent):
+        if not path.exists():
+            with locked(path.parent):
+                if not path.exists():  # another process may have held the lock to fetch it
+                    download(mirrored(mirrored_as) or url, path, checksum)
+        verify(path, checksum)
+    return path
+
+
+def mirrored(place: str, mirror: str | None = None) -> str | None:
+    """Return the URL of ``place`` under ``mirror`` or else ``TAGBAG_MIRROR``, if there is one."""
+    base = mirror or os.environ.get("TAGBAG_MIRROR")
+    return f"{base.rstrip('/')}/{quote(place)}" if base else None
+
+
+@contextmanager
+def local_faults(folder: Path) -> Iterator[None]:
+    """Give a full disk or a missing permission its cure."""
+    try:
+        yield
+    except OSError as error:
+        raise TagbagError(f"{error}.\nCheck the permissions and free space of {folder}.") from error
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out of ``folder``, and clear up after a killed one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for leftover in folder.glob(".partial-*"):
+            (shutil.rmtree if leftover.is_dir() else os.unlink)(leftover)
+        yield
+
+
+def download(url: str, path: Path, checksum: str | None) -> None:
     """Download ``url`` to ``path``, with retries, unless it fails the checks of ``verify``."""
+    cure = f"Get {path.name} another way and put it at {path}."
     with replacing(path) as scratch:
-        cause = _download(url, scratch, path.name) or _fault(scratch, checksum, _record(path))
-        if cause:
-            raise TagbagError(
-                f"Cannot download {url}: {cause}.\n"
-                f"Get {path.name} another way and put it at {path}, or give your copy as `path`."
-            )
+        if cause := _transfer(url, scratch, path.name) or _not_data(scratch):
+            raise Unreachable(f"Cannot download {url}: {cause}.\n{cure}")
+        if cause := _wrong_hash(scratch, checksum, _record(path)):
+            raise TagbagError(f"Cannot use {url}: {cause}.\n{cure}")
 
 
 def verify(path: Path, checksum: str | None) -> None:
     """Refuse a web page, and a file that differs from ``checksum`` or else the recorded hash."""
-    if cause := _fault(path, checksum, _record(path)):
+    if cause := _not_data(path) or _wrong_hash(path, checksum, _record(path)):
         raise TagbagError(f"Cannot use {path}: {cause}.\nReplace it with a good copy or delete it.")
 
 
 def record_hash(path: Path) -> None:
     """Hold later copies of this file to its present content."""
-    write_text(_record(path), f"{_digest(path, 'sha256')}  {path.name}\n")
+    write_text(_record(path), f"{pooch.file_hash(str(path))}  {path.name}\n")
 
 
 def plain_digest(checksum: str) -> str:
@@ -52,62 +114,66 @@ def _record(path: Path) -> Path:
     return path.with_name(f"{path.name}.sha256")
 
 
-def _digest(path: Path, algorithm: str) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, algorithm).hexdigest()
-
-
-def _fault(path: Path, checksum: str | None, record: Path) -> str | None:
+def _not_data(path: Path) -> str | None:
+    """Many a dead link answers with status 200 and a page, or with nothing."""
     with path.open("rb") as file:
         head = file.read(1024)
-    if not head:
-        return "it is empty"
-    if re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body|script)", head.lower()):
+    if WEB_PAGE.match(head):
         return "it is a web page and not the data"
+    return None if head else "it is empty"
+
+
+def _wrong_hash(path: Path, checksum: str | None, record: Path) -> str | None:
     origin = "the expected checksum"
     if not checksum and record.exists():
         checksum = record.read_text(encoding="utf-8").partition(" ")[0]
         origin = f"the checksum of the first copy (delete {record} to accept another)"
     if checksum:
         expected = plain_digest(checksum)
-        if (actual := _digest(path, ALGORITHMS[len(expected)])) != expected:
+        if (actual := pooch.file_hash(str(path), ALGORITHMS[len(expected)])) != expected:
             return f"its hash is {actual}, but {origin} is {expected}"
     return None
 
 
-def _download(url: str, scratch: Path, name: str) -> str | None:
-    """Return why the last attempt failed, or None."""
+def _transfer(url: str, scratch: Path, name: str) -> str | None:
+    """Return why the source failed the last attempt, or None. A local OSError passes through."""
+    if url.startswith("file:"):  # a mirror on a shared disk
+        if not (source := Path(unquote(urlparse(url).path))).is_file():
+            return "there is no such file"
+        shutil.copyfile(source, scratch)
+        return None
+    # Without `identity`, a server's gzip layer would be undone and a .gz file's checksum with it.
+    headers = {"User-Agent": "tagbag", "Accept-Encoding": "identity"}
+    interval = 0.2 if sys.stderr.isatty() else 30  # seconds; a log needs few updates
+    print(f"{name}: downloading from {url}", file=sys.stderr)
     for pause in (*PAUSES, None):
         try:
-            _stream(url, scratch, name)
+            # pooch sets the total, but takes a bar without one for no bar.
+            with tqdm(desc=name, total=1, unit="B", unit_scale=True, mininterval=interval) as bar:
+                get = pooch.HTTPDownloader(bar, chunk_size=1 << 18, headers=headers, timeout=30)
+                get(url, str(scratch), None)
             return None
-        except HTTPError as error:
-            error.close()
-            cause = f"HTTP {error.code} {error.reason}"
-            if error.code < 500 and error.code not in (408, 429):
+        except requests.HTTPError as error:
+            assert error.response is not None
+            status = error.response.status_code
+            cause = f"HTTP {status} {error.response.reason}"
+            if status < 500 and status not in (408, 429):
                 break
-        except (OSError, HTTPException) as error:
-            cause = str(error.reason if isinstance(error, URLError) else error)
-        except ValueError:
-            return "that is not a URL"
+        except ValueError as error:
+            raise TagbagError(
+                f"{url} is not a URL with http, https or file. Correct the mirror."
+            ) from error
+        except requests.exceptions.ChunkedEncodingError:
+            cause = "the connection was cut"
+        except requests.RequestException as error:
+            cause = _root_cause(error)
         if pause is not None:
             print(f"{name}: {cause}; trying again", file=sys.stderr)
             time.sleep(pause)
     return cause
 
 
-def _stream(url: str, scratch: Path, name: str) -> None:
-    request = Request(url, headers={"User-Agent": "tagbag"})
-    with urlopen(request, timeout=TIMEOUT) as response, scratch.open("wb") as file:
-        total = int(response.headers.get("Content-Length", 0))
-        # Whole lines, because this usually goes to a log.
-        step, shown = max(total // 20, 8 * BLOCK), 0
-        whole = f" of {total / 1e6:,.1f}" if total else ""
-        print(f"{name}: downloading from {url}", file=sys.stderr)
-        while block := response.read(BLOCK):
-            file.write(block)
-            if file.tell() >= shown + step or file.tell() == total:
-                shown = file.tell()
-                print(f"{name}: {shown / 1e6:,.1f}{whole} MB", file=sys.stderr)
-        if file.tell() < total:
-            raise ConnectionError(f"the connection was cut at byte {file.tell():,} of {total:,}")
+def _root_cause(error: BaseException) -> str:
+    """Find "Connection refused" or the like under the layers that requests wraps it in."""
+    inner = error.__cause__ or error.__context__
+    return _root_cause(inner) if inner else getattr(error, "strerror", None) or str(error)

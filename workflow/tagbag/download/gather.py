@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from tagbag.download.fetch import fetch, record_hash, verify
+from tagbag.download.fetch import download, record_hash, verify
 from tagbag.download.sources import File, Part, Source
 from tagbag.download.unpack import BadArchive, is_current, unpack
 from tagbag.errors import TagbagError
@@ -117,7 +117,7 @@ class Store:
         fetched = []
         for file, piece in zip(part.files, pieces, strict=True):
             if not piece.exists() and (url := self._url(file)):
-                fetch(url, piece, self._checksum(file))
+                download(url, piece, self._checksum(file))
                 fetched.append(piece)
             else:
                 verify(piece, self._checksum(file))
