@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
 
-.PHONY: demo test lint embeddings
+.PHONY: demo test lint embeddings models
 
 demo: .venv/.core
 	$(BIN)/snakemake --cores $(CORES)
@@ -21,6 +21,11 @@ lint: .venv/.test
 
 embeddings: .venv/.core
 	$(INSTALL) --editable '.[embeddings]'
+
+# musicnn's weights, out of its author's release. The wheel is only unzipped, never installed.
+models: .venv/.core
+	$(BIN)/pip download --quiet --no-deps --only-binary :all: --dest .venv musicnn==0.1.0
+	$(BIN)/python -m tagbag.features.musicnn .venv/musicnn-0.1.0-py3-none-any.whl
 
 .venv/.core: pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

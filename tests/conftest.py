@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tagbag.dataset.synthetic import synthesise
+from tagbag.features.musicnn.weights import location
 
 REAL_DATA = Path(os.environ.get("TAGBAG_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -26,3 +27,11 @@ def real_data():
     if not REAL_DATA.is_dir():
         pytest.skip("no real data: set TAGBAG_DATA to its folder")
     return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def musicnn_weights():
+    """The folder of musicnn's weights, which are not part of the repository."""
+    if not (location("msd").is_file() and location("mtt").is_file()):
+        pytest.skip("no weights for musicnn: run `make models`")
+    return location("msd").parents[1]
