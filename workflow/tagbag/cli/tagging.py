@@ -1,7 +1,6 @@
 """``tagbag tag`` and ``tagbag search``."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -52,13 +51,9 @@ def _with_timelines(
 ) -> Iterator["Tagged"]:
     from tagbag.library.timeline import write_timeline
 
-    seen: Counter[str] = Counter()
     for result in results:
-        name = Path(result.path).name
-        seen[name.casefold()] += 1
         if result.timeline is not None:
-            copy = f".{count}" if (count := seen[name.casefold()]) > 1 else ""
-            write_timeline(model, result, folder / f"{name}{copy}")
+            write_timeline(model, result, folder)
         yield result
 
 
@@ -123,7 +118,7 @@ def search(
     failed = False
     if music:
         tagging = _Tagging(source, trust_code)
-        retrieval.match_tags(query, tagging.model.tags)
+        retrieval.match_query(query, (), tagging.model.tags)
         rows = {r.path: r.probabilities for r in tagging.run(tagging.model.files(music), cores)}
         tagged = pd.DataFrame(list(rows.values()), list(rows), tagging.model.tags)
         failed = tagging.failed

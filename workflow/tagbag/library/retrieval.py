@@ -1,6 +1,6 @@
 """Ranking tagged music for a query of tags."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,25 +12,63 @@ from tagbag.errors import TagbagError, suggestion
 COLUMNS = ("path", "tag", "probability")
 
 
-def match_tags(query: str | Sequence[str], known: Sequence[str]) -> list[str]:
+def _match_tags(query: str | Sequence[str], known: Sequence[str]) -> list[str]:
     """Return the known spelling of each tag in the query."""
     spellings = {tag.casefold(): tag for tag in known}
     words = [query] if isinstance(query, str) else list(query)
     for word in words:
         if word.strip().casefold() not in spellings:
             raise TagbagError(f"There is no tag {word!r}. {suggestion(word, known)}")
-    if not words:
-        raise TagbagError("The query needs at least one tag.")
     return list(dict.fromkeys(spellings[word.strip().casefold()] for word in words))
 
 
-def search(tagged: pd.DataFrame, query: str | Sequence[str], top: int | None = 10) -> pd.Series:
-    """Rank the rows of ``Model.tag``'s result by the geometric mean of the query's probabilities.
+def match_query(
+    query: str | Sequence[str], without: str | Sequence[str], known: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """Return the tags that are wanted and those that are not, as ``known`` spells them."""
+    wanted, unwanted = _match_tags(query, known), _match_tags(without, known)
+    if not wanted + unwanted:
+        raise TagbagError("The query needs at least one tag.")
+    if both := [tag for tag in wanted if tag in unwanted]:
+        raise TagbagError(f"The query both asks for {both[0]!r} and excludes it.")
+    return wanted, unwanted
 
-    A clip must fit every tag of the query to rank high. Clips without tags are left out.
+
+def search(
+    tagged: pd.DataFrame,
+    query: str | Sequence[str],
+    top: int | None = 10,
+    *,
+    without: str | Sequence[str] = (),
+    thresholds: float | Mapping[str, float] | None = None,
+) -> pd.Series:
+    """Rank clips for a query of tags.
+
+    Parameters
+    ----------
+    tagged : DataFrame, clips x tags
+        Probabilities, as from ``Model.tag``. Clips without any are left out.
+    query, without : str or sequence of str
+        Tags that must all fit, and tags that must not, in any letter case.
+    top : int or None
+        How many clips to give at most.
+    thresholds : float or mapping of tag to float, optional
+        Keep only clips that reach it for every tag of ``query`` and for none of ``without``.
+        By default only clips with a probability of one half for a tag of ``without`` are dropped.
+
+    Returns
+    -------
+    Series
+        Best first: the geometric mean of p for each tag of ``query`` and of 1 - p for each of
+        ``without``. So a clip must fit the whole query to rank high.
     """
-    columns = tagged[match_tags(query, list(tagged.columns))].dropna()
-    scores = columns.prod(axis=1) ** (1 / columns.shape[1])
+    wanted, unwanted = match_query(query, without, list(tagged.columns))
+    columns = tagged[wanted + unwanted].dropna()
+    levels = pd.Series(0.5 if thresholds is None else thresholds, columns.columns)
+    reached = columns >= levels
+    kept = ~reached[unwanted].any(axis=1) & (thresholds is None or reached[wanted].all(axis=1))
+    scores = columns[wanted].prod(axis=1) * (1 - columns[unwanted]).prod(axis=1)
+    scores = scores[kept] ** (1 / columns.shape[1])
     return scores.sort_values(ascending=False, kind="stable").iloc[:top].rename("score")
 
 
