@@ -10,6 +10,7 @@ import csv
 import gzip
 import hashlib
 import io
+import re
 import tarfile
 import threading
 import zipfile
@@ -21,7 +22,7 @@ import h5py
 import numpy as np
 import soundfile
 
-from tagbag.download.sources import SOURCES
+from tagbag.download.sources import ADAPTERS, SOURCES
 
 CLIPS, RATE, SECONDS = 40, 22050, 2
 TAGS = ("R&B", "Emotion-Angry_/_Aggressive", "hip hop", "slow, soft")
@@ -37,7 +38,7 @@ def paper_datasets(root, url):
 def build(name, root, url, **content):
     """Write one replica under ``root``, which is served at ``url``; return its config entry."""
     source = SOURCES[name]
-    files = BUILDERS[source.adapter](**content)
+    files = globals()[ADAPTERS[name]](**content)
     for file, data in files.items():
         path = root / source.folder / file
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,8 +46,10 @@ def build(name, root, url, **content):
     if not source.parts:
         return {"path": str(root / source.folder)}
     checksums = {file: hashlib.sha256(data).hexdigest() for file, data in files.items()}
+    if name == "mtg-jamendo-mood":  # its archives are held to the list that is served with them
+        checksums = {file: sum for file, sum in checksums.items() if not file.endswith(".tar")}
     # The protocols' thresholds would leave no tag on so few clips.
-    few = source.adapter in ("cal500", "cal10k", "four_quadrants") and not content
+    few = ADAPTERS[name] in ("cal500", "cal10k", "four_quadrants") and not content
     return {"mirror": url, "checksums": checksums} | ({"min_clips": 5} if few else {})
 
 
@@ -152,12 +155,12 @@ def analysis(n, track):
     return buffer.getvalue()
 
 
-def cal500(labels=None):
-    """``labels`` maps songs to tags. Given those, the audio files are empty."""
+def cal500(labels=None, texts=None):
+    """``labels`` maps songs to tags, and ``texts`` has whole files. With those, audio is empty."""
     real = labels is not None
     labels = labels or {f"band_{n}-song_no._{n}": tags_of(n) for n in range(CLIPS)}
     vocabulary = sorted({tag for tags in labels.values() for tag in tags})
-    texts = {
+    texts = texts or {
         "songNames.txt": tabs([song] for song in labels),
         "vocab.txt": tabs([tag] for tag in vocabulary),
         "hardAnnotations.txt": table(
@@ -171,8 +174,11 @@ def cal500(labels=None):
     }
 
 
-def cal10k(labels=None):
-    """``labels`` maps song ids to (artist, title, tags). Given those, the analyses are empty."""
+def cal10k(labels=None, table=None):
+    """``labels`` maps song ids to (artist, title, tags), and ``table`` is EchoNestTrackIDs.tab.
+
+    Given those, the analyses are empty.
+    """
     real = labels is not None
     labels = labels or {n + 1: (f"Band {n // 2}", f'"Song {n}', tags_of(n)) for n in range(CLIPS)}
     songs = [
@@ -184,11 +190,13 @@ def cal10k(labels=None):
         for tag in tags:
             by_tag.setdefault(tag, [tag]).extend([id, 1])
     uris = [(*s, f"music://id.echonest.com/~/TR/{t}") for s, t in zip(songs, tracks, strict=True)]
+    table = table or tabs([("sid", "song_name", "artist_name", "full_name", "en_id"), *uris])
+    tracks = re.findall(r"/TR/(\w+)", table.decode())
     analyses = {f"cal10k/{t}.h5": b"" if real else analysis(n, t) for n, t in enumerate(tracks)}
     return {
         "songList.tab": tabs(songs),
         "PandoraTagSong.tab": tabs(by_tag.values()),
-        "EchoNestTrackIDs.tab": tabs([("id", "title", "artist", "file", "track"), *uris]),
+        "EchoNestTrackIDs.tab": table,
         "cal10kHDF5.tar.gz": tar_of(analyses),
     }
 
@@ -233,14 +241,38 @@ def magnatagatune():
     return pieces | {"annotations_final.csv": labels}
 
 
-def gtzan():
-    """14 clips, of which the split lists 12."""
+def gtzan(lists=None):
+    """14 clips, of which the split lists 12; or empty files for ``lists``, by role."""
     paths = [f"{genre}/{genre}.{n:05}.wav" for n in range(7) for genre in ("blues", "jazz")]
-    audio = {f"genres/{path}": sound(n, 6, "WAV") for n, path in enumerate(paths)}
-    lists = {"train": paths[:6], "valid": paths[6:8], "test": paths[8:12]}
-    return {f"{role}_filtered.txt": tabs(zip(own)) for role, own in lists.items()} | {
+    if lists:
+        audio = {f"genres/{path}": b"" for own in lists.values() for path in own.decode().split()}
+    else:
+        audio = {f"genres/{path}": sound(n, 6, "WAV") for n, path in enumerate(paths)}
+        parts = {"train": paths[:6], "valid": paths[6:8], "test": paths[8:12]}
+        lists = {role: tabs(zip(own)) for role, own in parts.items()}
+    return {f"{role}_filtered.txt": own for role, own in lists.items()} | {
         "genres.tar.gz": tar_of(audio | {"genres/jazz/._jazz.00000.wav": b"\0\5"})
     }
+
+
+def mtg_jamendo(lists=None):
+    """40 tracks in 100 archives; or empty files for ``lists``, by role."""
+    real = lists is not None
+    header = ("TRACK_ID", "ARTIST_ID", "ALBUM_ID", "PATH", "DURATION", "TAGS")
+    rows = [
+        (f"track_{n}", f"artist_{n // 2}", "album_1", f"{n:02}/1{n:02}.mp3", 2.0, *tags_of(n))
+        for n in range(CLIPS)
+    ]
+    parts = {"train": rows[:24], "validation": rows[24:28], "test": rows[28:]}
+    lists = lists or {role: tabs([header, *own]) for role, own in parts.items()}
+    audio = {f"{n:02}": {} for n in range(100)}
+    for n, path in enumerate(re.findall(r"\t(\d\d/\d+)\.mp3", b"".join(lists.values()).decode())):
+        audio[path[:2]][f"{path}.low.mp3"] = b"" if real else sound(n, 10)
+    name = "autotagging_moodtheme"
+    tars = {f"{name}_audio-low-{n}.tar": tar_of(own, zipped=False) for n, own in audio.items()}
+    sums = "".join(f"{hashlib.sha256(data).hexdigest()} {tar}\n" for tar, data in tars.items())
+    labels = {f"{name}-{role}.tsv": own for role, own in lists.items()}
+    return labels | tars | {f"{name}_audio-low_sha256_tars.txt": sums.encode()}
 
 
 def fma_small():
@@ -273,8 +305,5 @@ def four_quadrants():
     return {"MER_audio_taffc_dataset.zip": zip_of(files)}
 
 
-def corpus():
+def uspop2002():
     return {f"band_{n}/album/01-song.mp3": sound(n, 9) for n in range(CLIPS)}
-
-
-BUILDERS = {source.adapter: globals()[source.adapter] for source in SOURCES.values()}

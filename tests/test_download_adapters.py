@@ -13,6 +13,7 @@ import pytest
 
 import replicas
 from tagbag.dataset.reading import read_collection
+from tagbag.download.fetch import verify
 from tagbag.download.obtain import obtain
 from tagbag.download.sources import SOURCES
 from tagbag.errors import TagbagError
@@ -30,6 +31,7 @@ def get(tmp_path, server):
     """Obtain a data set from its replica, or from ``path``: (collection, settings, stand-ins)."""
 
     def get(name, content=None, **options):
+        options = {k: str(v) if isinstance(v, Path) else v for k, v in options.items()}
         if "path" not in options:
             options = replicas.build(name, server.root, server.url, **content or {}) | options
         result = obtain(name, options, tmp_path / "down loads", tmp_path / "prepared" / name)
@@ -83,17 +85,20 @@ def test_cal500_joins_by_name_when_audio_is_missing(get, server, tmp_path):
     assert "1 of 40" in stand_ins
 
 
-def test_cal500_with_the_real_labels(get, real_data):
+def test_cal500_with_its_original_files_agrees_with_the_jams_edition(get, real_data):
     labels = {}
     with tarfile.open(real_data / "cal500" / "jams.tar.gz") as archive:
         for entry in filter(tarfile.TarInfo.isfile, archive):
             jam = json.loads(gzip.decompress(archive.extractfile(entry).read()))
             tags = {row["value"] for row in jam["annotations"][0]["data"]}
             labels[jam["sandbox"]["content_path"]] = tags
-    collection, *_ = get("cal500", {"labels": labels})
+    texts = {f.name: f.read_bytes() for f in (real_data / "original-labels" / "cal500").iterdir()}
+    content = {"labels": labels, "texts": texts}
+    collection, *_ = get("cal500", content)
     assert (len(collection.clips), len(collection.vocabulary)) == (502, 97)
-    every_tag, *_ = get("cal500", {"labels": labels}, min_clips=1)
+    every_tag, *_ = get("cal500", content, min_clips=1)
     assert (len(counts(every_tag)), counts(every_tag).total()) == (174, 13074)
+    assert {clip.name: set(clip.tags) for clip in every_tag.clips} == labels
 
 
 def test_cal10k_has_stand_ins_until_the_originals_are_given(get, tmp_path):
@@ -113,9 +118,31 @@ def test_cal10k_with_the_real_labels(get, real_data):
     with gzip.open(real_data / "cal10k" / "tags.csv.gz", "rt", encoding="utf-8") as file:
         for row in csv.DictReader(file):
             labels.setdefault(row["clip"], (row["artist"], row["title"], []))[2].append(row["tag"])
-    collection, settings, _ = get("cal10k", {"labels": labels})
-    assert (len(collection.clips), counts(collection).total()) == (10866, 118416)
-    assert sum(count >= settings["min_clips"] for count in counts(collection).values()) == 598
+    table = (real_data / "original-labels" / "cal10k" / "EchoNestTrackIDs.tab").read_bytes()
+    collection, settings, stand_ins = get("cal10k", {"labels": labels, "table": table})
+    assert len(collection.clips) == 9874 and "992 of 10866 songs" in stand_ins
+    assert sum(count >= settings["min_clips"] for count in counts(collection).values()) == 579
+
+
+def test_cal10k_takes_vaizmans_archive_as_folds(get, tmp_path):
+    files = {
+        f"fold_{k + 1}_{role}.tab": "".join(
+            f'BAND {n // 2} - "Song {n}\t{tag}\r\n'
+            for n in range(1, 45)
+            for tag in ("one", "two")
+            if (n % 5 == k) == (role == "test")
+        )
+        for k in range(5)
+        for role in ("train", "test")
+    }
+    (tmp_path / "folds.zip").write_bytes(replicas.zip_of(files))
+    collection, _, stand_ins = get("cal10k", folds=tmp_path / "folds.zip")
+    assert list(collection.splits) == list("12345") and "leaves out 1 of" in stand_ins
+    tested = {clip for clip, role in collection.splits["2"].items() if role == "test"}
+    assert tested == {f"TR{n + 1:016}" for n in range(1, 40, 5)}
+    (tmp_path / "folds.zip").write_bytes(replicas.zip_of({"other": ""}))
+    with pytest.raises(TagbagError, match="not Vaizman's"):
+        get("cal10k", folds=tmp_path / "folds.zip")
 
 
 def test_sordo_keeps_only_numbers_that_all_clips_have_and_that_vary(get):
@@ -149,25 +176,83 @@ def test_magnatagatune_variants_share_one_download(get, server):
     everything, *_ = get("magnatagatune")
     tagged, *_ = get("magnatagatune-tagged")
     assert len(everything.vocabulary) == 50 and "rare" not in everything.vocabulary
-    assert roles(everything) == {"train": 24, "validation": 2, "test": 6}
+    assert roles(everything) == {"train": 24, "test": 6}
     assert tagged.clips == [clip for clip in everything.clips if clip.tags]
-    assert len(tagged.clips) == 30
-    assert len({clip.group for clip in everything.clips}) == 16
+    assert len(tagged.clips) == 28
+    assert len({clip.group for clip in everything.clips}) == 15
     assert len(server.requests) == 4
 
 
 def test_gtzan_has_only_the_clips_of_the_filtered_split(get):
     collection, *_ = get("gtzan")
-    assert roles(collection) == {"train": 6, "validation": 2, "test": 4}
+    assert roles(collection) == {"train": 6, "test": 4}
     assert all(clip.tags == (Path(clip.file).parent.name,) for clip in collection.clips)
+
+
+def test_gtzan_with_its_original_lists(get, real_data):
+    files = (real_data / "original-labels" / "gtzan").iterdir()
+    content = {"lists": {file.name.partition("_")[0]: file.read_bytes() for file in files}}
+    collection, *_ = get("gtzan", content)
+    assert roles(collection) == {"train": 443, "test": 290} and len(counts(collection)) == 10
+    assert collection.splits["1"]["jazz/jazz.00054"] == "train"
+    assert len(get("gtzan", content, folds=5)[0].clips) == 930
+
+
+def test_jamendo_with_its_real_lists(get, real_data, server):
+    folder = real_data / "mtg-jamendo"
+    lists = {file.stem.rpartition("-")[2]: file.read_bytes() for file in folder.glob("auto*.tsv")}
+    collection, _, stand_ins = get("mtg-jamendo-mood", {"lists": lists})
+    assert roles(collection) == {"train": 9949, "test": 4231} and not stand_ins
+    assert collection.vocabulary == (folder / "moodtheme_split.txt").read_text().split()
+    clip = next(clip for clip in collection.clips if clip.file == "24/3524.low.mp3")
+    assert (clip.tags, collection.splits["1"][clip.name]) == (("mood/theme---melodic",), "test")
+    sides = {(clip.group, collection.splits["1"][clip.name]) for clip in collection.clips}
+    assert len(sides) == len(dict(sides)) > 500  # no artist is on both
+    assert len(server.requests) == 104
+
+
+def test_jamendos_checksums_are_those_of_its_published_files(real_data):
+    *lists, audio = SOURCES["mtg-jamendo-mood"].parts
+    for file in [*(part.files[0] for part in lists), audio.checksum_list]:
+        verify(real_data / "mtg-jamendo" / file.name, file.checksum)
+    listed = (real_data / "mtg-jamendo" / audio.checksum_list.name).read_text().split()
+    assert listed[1::2] == [file.name for file in audio.files]
+
+
+def test_jamendo_holds_each_archive_to_the_list_and_resumes(server, tmp_path):
+    options = replicas.build("mtg-jamendo-mood", server.root, server.url)
+    tar = server.root / "mtg-jamendo-mood" / "autotagging_moodtheme_audio-low-07.tar"
+    good = tar.read_bytes()
+    tar.write_bytes(replicas.tar_of({"07/107.low.mp3": b"other"}))
+    with pytest.raises(TagbagError, match="expected checksum"):
+        obtain("mtg-jamendo-mood", options, tmp_path / "d", tmp_path / "p")
+    tar.write_bytes(good)
+    for done in (tmp_path / "d").glob("*/*.tar"):
+        done.unlink()
+    assert not obtain("mtg-jamendo-mood", options, tmp_path / "d", tmp_path / "p")["stand_ins"]
+    assert [name for name, n in Counter(server.requests).items() if n > 1] == [tar.name]
+
+
+@pytest.mark.parametrize("form", ["archives", "full quality"])
+def test_jamendo_from_a_part_of_an_own_copy(get, server, tmp_path, form):
+    files = {k: v for k, v in replicas.mtg_jamendo().items() if k.endswith(".tsv") or "-0" not in k}
+    if form == "full quality":
+        files = {k: v for k, v in files.items() if k.endswith(".tsv")}
+        files |= {f"audio/{n}/1{n}.mp3": b"" for n in range(10, 40)}
+    for name, data in files.items():
+        (tmp_path / "own" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "own" / name).write_bytes(data)
+    collection, _, stand_ins = get("mtg-jamendo-mood", path=tmp_path / "own")
+    assert roles(collection) == {"train": 14, "test": 12} and "lacks 10 of 40" in stand_ins
+    assert collection.clips[0].file.startswith("10/110.") and not server.requests
 
 
 def test_fma_small_has_its_subset_and_split(get):
     collection, *_ = get("fma_small")
-    assert roles(collection) == {"train": 24, "validation": 6, "test": 10}
+    assert roles(collection) == {"train": 24, "test": 10}
     assert set(counts(collection)) == {"Hip-Hop", "Old-Time / Historic"}
     assert collection.clips[0].file == "000/000002.mp3"
-    assert not collection.skipped
+    assert len(collection.skipped) == 6  # the validation clips
 
 
 def test_4q_half_takes_whole_artists(get):
@@ -183,6 +268,13 @@ def test_4q_half_with_the_real_files(get, real_data):
     assert (len(collection.clips), settings["folds"], stand_ins) == (446, 5, "")
     assert sum(count >= settings["min_clips"] for count in counts(collection).values()) == 60
     assert "446 clips, not 900" in get("4q", path=real_data / "4q")[2]
+
+
+def test_4q_has_one_quadrant_a_clip(get, real_data):
+    collection, *_ = get("4q-half", path=real_data / "4q", columns={"tags": "Quadrant"})
+    assert set(counts(collection)) == {"Q1", "Q2", "Q3", "Q4"}
+    assert [len(clip.tags) for clip in collection.clips] == [1] * 446
+    assert all(clip.group for clip in collection.clips)
 
 
 def test_uspop2002_is_a_corpus(get):

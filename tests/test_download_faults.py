@@ -1,21 +1,27 @@
 """Dead links, bad files, cuts and kills, and the user's own copies."""
 
+import errno
 import io
+import shutil
 import signal
 import subprocess
 import sys
 import tarfile
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import replicas
 from tagbag.dataset.reading import read_collection
 from tagbag.download import fetch
+from tagbag.download.fetch import Unreachable
 from tagbag.download.obtain import obtain
 from tagbag.download.sources import SOURCES
-from tagbag.download.unpack import BadArchive, unpack
+from tagbag.download.unpack import unpack
 from tagbag.errors import TagbagError
 
 AUDIO, LABELS = "CAL500_32kps.tar", "CAL500_noAudioFeatures.tar.gz"
@@ -40,6 +46,7 @@ def folder(tmp_path):
 @pytest.fixture
 def clips(tmp_path):
     def clips(name="cal500", **options):
+        options = {k: str(v) if isinstance(v, Path) else v for k, v in options.items()}
         result = obtain(name, options, tmp_path / "downloads", tmp_path / "prepared")
         return len(read_collection(result["settings"]).clips)
 
@@ -80,6 +87,7 @@ def test_a_failure_says_what_to_put_where_and_is_tried_again(clips, server, fold
     server.faults[AUDIO] = list(faults)
     with pytest.raises(TagbagError, match=cause) as error:
         clips()
+    assert (error.type is Unreachable) == (cause != "damaged")
     assert str(folder / AUDIO) in str(error.value)
     assert server.requests.count(AUDIO) == len(faults)
     assert not traces(folder)
@@ -89,13 +97,13 @@ def test_a_failure_says_what_to_put_where_and_is_tried_again(clips, server, fold
 def test_a_server_that_is_down(clips, tmp_path):
     with replicas.serve(tmp_path) as gone:
         pass
-    with pytest.raises(TagbagError, match="refused"):
+    with pytest.raises(Unreachable, match="refused"):
         clips(mirror=gone.url)
 
 
 @pytest.mark.parametrize("name", [name for name in SOURCES if name != "cal500"])
 def test_every_dead_source_gives_a_cure(clips, name):
-    with pytest.raises(TagbagError, match=r"put it at|no public audio"):
+    with pytest.raises(Unreachable, match=r"put it at|no public audio"):
         clips(name)
 
 
@@ -104,17 +112,41 @@ def test_files_without_an_address_are_all_named_at_once(clips, server, monkeypat
     assert not any(file.url for part in labels.parts for file in part.files)
     monkeypatch.setitem(SOURCES, "cal10k", labels)
     monkeypatch.delenv("TAGBAG_MIRROR")
-    with pytest.raises(TagbagError, match=r"songList.tab, PandoraTagSong.tab, EchoNestTrackIDs"):
+    with pytest.raises(Unreachable, match=r"songList.tab, PandoraTagSong.tab, EchoNestTrackIDs"):
         clips("cal10k")
 
 
 def test_a_wrong_checksum_is_refused(clips, server, folder):
-    with pytest.raises(TagbagError, match="expected checksum"):
+    with pytest.raises(TagbagError, match="expected checksum") as error:
         clips(checksums={AUDIO: "sha1:" + "0" * 40})
-    assert not traces(folder)
+    assert error.type is TagbagError and not traces(folder)
     replicas.build("gtzan", server.root, server.url)
     with pytest.raises(TagbagError, match="b28cc067"):
         clips("gtzan")
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EACCES])
+def test_a_local_fault_in_unpacking_is_no_dead_link_and_keeps_the_archive(clips, server, code):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(TagbagError, match="space") as error:
+        patch.setattr(tarfile.TarFile, "makefile", Mock(side_effect=OSError(code, "local")))
+        clips()
+    assert error.type is TagbagError
+    assert clips() == 30 and server.requests == [LABELS, AUDIO]
+
+
+def test_what_release_0_1_0_unpacked_is_not_fetched_or_unpacked_again(server, tmp_path, capsys):
+    options = replicas.build("magnatagatune", server.root, server.url)
+    folder = shutil.copytree(server.root, tmp_path / "old") / "magnatagatune"
+    pieces = sorted(folder.glob("mp3.zip.*"))
+    with zipfile.ZipFile(io.BytesIO(b"".join(map(Path.read_bytes, pieces)))) as archive:
+        archive.extractall(folder / "mp3.zip.001.unpacked")
+    lines = [f"{p.name} {p.stat().st_size} {p.stat().st_mtime_ns}" for p in pieces]
+    (folder / "mp3.zip.001.unpacked" / ".unpacked-from").write_text("\n".join(lines))
+    pieces[1].unlink()
+    moved = shutil.copytree(folder.parent, tmp_path / "moved")
+    settings = obtain("magnatagatune", options, moved, tmp_path / "prepared")["settings"]
+    assert Path(settings["audio"]).name == "mp3.zip.001.unpacked"
+    assert not server.requests and "unpacking" not in capsys.readouterr().err
 
 
 def test_later_copies_are_held_to_the_first(clips, server, folder):
@@ -139,10 +171,10 @@ def test_a_dropped_file_is_used_and_never_deleted(clips, server, folder):
     assert AUDIO not in server.requests
 
 
-@pytest.mark.parametrize("step", ["os.replace", "shutil.copyfileobj"])
+@pytest.mark.parametrize("step", ["os.replace", "tarfile.TarFile.makefile"])
 def test_a_kill_leaves_nothing_that_is_trusted(clips, folder, tmp_path, step):
     script = (
-        "import os, shutil, sys; from tagbag.download.obtain import obtain\n"
+        "import os, sys, tarfile; from tagbag.download.obtain import obtain\n"
         f"{step} = lambda *_: os.kill(os.getpid(), 9)\n"
         "obtain('cal500', {}, *sys.argv[1:])"
     )
@@ -162,7 +194,7 @@ def test_jobs_at_once_share_one_download(clips, server):
 def test_members_cannot_leave_the_folder(tmp_path, folder, pack):
     for name in ("../../escaped", "..\\escaped", str(tmp_path / "escaped")):
         (tmp_path / "archive").write_bytes(pack({"fine": b"1", name: b"2"}))
-        with pytest.raises(BadArchive, match="outside"):
+        with pytest.raises(TagbagError, match="outside"):
             unpack([tmp_path / "archive"], folder / "out")
         assert not list(folder.iterdir()) and not list(tmp_path.rglob("escaped"))
 
@@ -212,8 +244,9 @@ def test_mistakes_in_the_entry(clips, server, tmp_path):
         ({"checksums": {AUDIO: "xyz"}}, "not a checksum"),
         ({"mirror": "a folder"}, "not a URL"),
     ]:
-        with pytest.raises(TagbagError, match=message):
+        with pytest.raises(TagbagError, match=message) as error:
             clips(**options)
+        assert error.type is TagbagError
     assert not server.requests
 
 

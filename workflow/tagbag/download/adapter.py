@@ -1,7 +1,4 @@
-"""What an adapter is given, and the files that it writes.
-
-An adapter is a module in ``adapters/`` with ``prepare(raw: Raw) -> Entry``.
-"""
+"""What an adapter's ``prepare`` is given, and the files that it writes."""
 
 import os
 from collections import Counter
@@ -11,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tagbag.atomic import write_text
-from tagbag.dataset.tables import write_csv
+from tagbag.dataset.tables import read_text, write_csv
 
 Entry = tuple[dict[str, Any], list[str]]  # a data set's settings, and sentences on its stand-ins
 
@@ -19,21 +16,16 @@ Entry = tuple[dict[str, Any], list[str]]  # a data set's settings, and sentences
 @dataclass(frozen=True)
 class Raw:
     name: str
-    files: dict[str, list[Path]]  # by the roles in the table of sources
+    files: dict[str, list[Path]]  # by the roles that the source's parts hold
     overrides: dict[str, Any]  # the user's data set keys, which are applied afterwards
     prepared: Path
 
     def text(self, role: str) -> str:
-        content = self.files[role][0].read_bytes()
-        try:
-            return content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            return content.decode("latin-1")
+        return read_text(self.files[role][0])
 
     def lines(self, role: str) -> list[str]:
         # Not splitlines(), which also splits at characters that occur in titles.
-        lines = self.text(role).replace("\r", "\n").split("\n")
-        return [line for line in lines if line.strip()]
+        return [line for line in self.text(role).split("\n") if line.strip()]
 
     def rows(self, role: str) -> list[list[str]]:
         """Return the cells of a tab-separated file that has no quoting."""
@@ -59,9 +51,9 @@ class Raw:
         return {"tags": str(path), "columns": columns}
 
     def write_split(self, roles: Mapping[str, str]) -> dict[str, Any]:
-        """Write one fixed split, given train, validation or test for each clip."""
+        """Write one fixed split. As in the literature, its validation clips do not train."""
         path = self.prepared / "folds.csv"
-        write_csv(path, ["clip", "role"], roles.items())
+        write_csv(path, ["clip", "role"], (row for row in roles.items() if row[1] != "validation"))
         return {"folds": str(path)}
 
     def write_vocabulary(self, tags: Iterable[str]) -> dict[str, Any]:

@@ -30,21 +30,8 @@ class Unreachable(TagbagError):
 def fetch_once(url: str, path: Path, checksum: str, *, mirrored_as: str) -> Path:
     """Return ``path``, checked, after downloading it if it is absent.
 
-    Parameters
-    ----------
-    url
-        Where the file is published.
-    path
-        Where it is kept. A file that is there already is only read, and never replaced.
-    checksum
-        An MD5, SHA-1 or SHA-256 in hex.
-    mirrored_as
-        Its place under ``TAGBAG_MIRROR``, which replaces ``url`` when it is set.
-
-    Raises
-    ------
-    Unreachable
-        If the link is dead. A wrong checksum or a local fault is a plain ``TagbagError``.
+    A file that is there already is only read, and never replaced. If ``TAGBAG_MIRROR`` is set,
+    ``mirrored_as`` under it replaces ``url``. Only a dead link raises ``Unreachable``.
     """
     with local_faults(path.parent):
         if not path.exists():
@@ -161,7 +148,7 @@ def _transfer(url: str, scratch: Path, name: str) -> str | None:
                 break
         except ValueError as error:
             raise TagbagError(
-                f"{url} is not a URL with http, https or file. Correct the mirror."
+                f"{url} is not a URL (http, https or file). Fix the mirror."
             ) from error
         except requests.exceptions.ChunkedEncodingError:
             cause = "the connection was cut"

@@ -1,19 +1,18 @@
 """Turning the name of a built-in data set into an ordinary data set entry."""
 
 import csv
-import os
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from tagbag.download.adapter import Raw
-from tagbag.download.fetch import plain_digest
-from tagbag.download.gather import Store
-from tagbag.download.sources import SOURCES, Source
+from tagbag.download.fetch import Unreachable, local_faults, plain_digest
+from tagbag.download.gather import Downloads
+from tagbag.download.source import Source
+from tagbag.download.sources import SOURCES
 from tagbag.errors import TagbagError, suggestion
+from tagbag.settings.dataset import DataSetSettings
 
-SOURCE_KEYS = ("path", "mirror", "checksums")
-DATASET_KEYS = ("audio", "precomputed", "tags", "columns", "min_clips", "folds", "vocabulary")
+SOURCE_KEYS = ("path", "mirror", "checksums")  # the other keys describe the data set itself
 
 
 def obtain(name: str, options: dict[str, Any], downloads: Path, prepared: Path) -> dict[str, Any]:
@@ -21,32 +20,30 @@ def obtain(name: str, options: dict[str, Any], downloads: Path, prepared: Path) 
 
     ``options`` is the user's entry for ``name``. ``downloads`` is shared by all data sets, and
     ``prepared`` is this one's own. Returns ``settings``, with absolute paths, and ``stand_ins``:
-    sentences on whatever differs from the original's protocol.
+    sentences on whatever differs from the original's protocol. Raises ``Unreachable`` if the
+    data cannot be had, and a plain ``TagbagError`` for any other fault.
     """
     source = _checked(name, options)
     own = Path(options["path"]).expanduser().absolute() if options.get("path") else None
     if own and not own.exists():
         raise TagbagError(f"{own} does not exist. Correct `path` of the data set {name}.")
     if not own and not source.parts:
-        raise TagbagError(
+        raise Unreachable(
             f"{name} has no public audio. If you own a copy, name its folder in the config:\n"
             f"datasets: {{{name}: {{path: FOLDER}}}}"
         )
-    mirror = options.get("mirror") or os.environ.get("TAGBAG_MIRROR")
     folder = Path(downloads).absolute() / source.folder
-    overrides = {key: options[key] for key in DATASET_KEYS if key in options}
-    adapter = import_module(f"tagbag.download.adapters.{source.adapter}")
+    store = Downloads(source, folder, options.get("mirror"), options.get("checksums") or {})
+    overrides = {key: value for key, value in options.items() if key not in SOURCE_KEYS}
+    with local_faults(folder):
+        found = store.gather(own)
     try:
-        found = Store(source, folder, mirror, options.get("checksums") or {}).gather(own)
-        settings, stand_ins = adapter.prepare(
-            Raw(name, found, overrides, Path(prepared).absolute())
-        )
+        with local_faults(prepared):
+            settings, stand_ins = source.prepare(
+                Raw(name, found, overrides, Path(prepared).absolute())
+            )
     except TagbagError:
         raise
-    except OSError as error:
-        raise TagbagError(
-            f"Cannot prepare {name}: {error}.\nCheck the permissions and free space of {folder}."
-        ) from error
     except (ValueError, LookupError, csv.Error) as error:
         raise TagbagError(
             f"The label files of {name} are not laid out as published ({error!r}).\n"
@@ -65,11 +62,8 @@ def obtain(name: str, options: dict[str, Any], downloads: Path, prepared: Path) 
 def _checked(name: str, options: dict[str, Any]) -> Source:
     if name not in SOURCES:
         raise TagbagError(f"{name!r} is not a built-in data set. {suggestion(name, SOURCES)}")
-    known = SOURCE_KEYS + DATASET_KEYS
-    for key in options:
-        if key not in known:
-            raise TagbagError(f"The data set {name} has no key {key!r}. {suggestion(key, known)}")
-    files = [file.name for part in SOURCES[name].parts for file in part.files]
+    DataSetSettings.read(options, f"datasets.{name}")
+    files = SOURCES[name].file_names
     for file, checksum in (options.get("checksums") or {}).items():
         if file not in files:
             cure = suggestion(file, files) if files else "Remove `checksums`."

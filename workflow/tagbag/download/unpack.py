@@ -7,94 +7,76 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
-from typing import IO
 
 from tagbag.errors import TagbagError
+from tagbag.stamps import stamp
 
-STAMP = ".unpacked-from"
+ORIGIN = ".unpacked-from"
 DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
-
-
-class BadArchive(TagbagError):
-    """The archive is at fault, and not the disk. The message is the cause alone."""
 
 
 def is_current(folder: Path, pieces: Sequence[Path]) -> bool:
     """Say whether ``folder`` was unpacked from these pieces, which may since have been deleted."""
-    if not (folder / STAMP).exists():
-        return False
-    known = (folder / STAMP).read_text(encoding="utf-8").splitlines()
-    return all(_stamp(piece) in known for piece in pieces if piece.exists())
+    origin = folder / ORIGIN
+    return origin.exists() and set(_stamps(pieces)) <= set(origin.read_text("utf-8").split("\n"))
 
 
-def unpack(pieces: Sequence[Path], folder: Path) -> None:
-    """Replace ``folder`` with the regular files of the archive that ``pieces`` make up, joined."""
+def unpack(pieces: Sequence[Path], folder: Path, only: str = "") -> None:
+    """Replace ``folder / only`` with that folder of the archive that ``pieces`` make up, joined.
+
+    Nothing is done if it came from these pieces. Only regular files are unpacked.
+    """
+    if is_current(target := folder / only, pieces):
+        return
     print(f"{pieces[0].name}: unpacking", file=sys.stderr)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as temporary:
-        scratch = Path(temporary)
-        content = scratch / "content"
-        content.mkdir()
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+        archive, content = pieces[0], Path(scratch, "content")
+        (content / only).mkdir(parents=True)
+        if len(pieces) > 1:
+            with (archive := Path(scratch, "joined")).open("wb") as whole:
+                for piece in pieces:
+                    with piece.open("rb") as file:
+                        shutil.copyfileobj(file, whole)
         try:
-            for name, member in _members(_joined(pieces, scratch / "joined")):
-                target = content / _inside(name)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with member, target.open("wb") as file:
-                    shutil.copyfileobj(member, file)
+            _extract(archive, content)
         except (*DAMAGE, OSError) as error:
             # The gzip and bzip2 readers raise OSError too, but with no system error number.
             if getattr(error, "errno", None):
                 raise
-            raise BadArchive(f"it is damaged ({error})") from error
-        (content / STAMP).write_text("\n".join(map(_stamp, pieces)), encoding="utf-8")
-        if folder.exists():
-            folder.rename(scratch / "old")
-        content.rename(folder)
+            raise TagbagError(
+                f"Cannot unpack {pieces[0]}: it is damaged ({error}).\nPut a good copy there."
+            ) from error
+        (content / only / ORIGIN).write_text("\n".join(_stamps(pieces)), "utf-8")
+        if target.exists():
+            target.rename(Path(scratch, "old"))
+        target.parent.mkdir(exist_ok=True)
+        (content / only).rename(target)
 
 
-def _stamp(piece: Path) -> str:
-    status = piece.stat()
-    return f"{piece.name} {status.st_size} {status.st_mtime_ns}"
+def _stamps(pieces: Sequence[Path]) -> list[str]:
+    """Leave out the time of the last change, so that a moved project unpacks nothing again."""
+    return [f"{p.name} {now.size} {now.modified}" for p in pieces if (now := stamp(p))]
 
 
-def _joined(pieces: Sequence[Path], joined: Path) -> Path:
-    if len(pieces) == 1:
-        return pieces[0]
-    with joined.open("wb") as whole:
-        for piece in pieces:
-            with piece.open("rb") as file:
-                shutil.copyfileobj(file, whole)
-    return joined
+def _extract(archive: Path, folder: Path) -> None:
+    if not tarfile.is_tarfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            return zipped.extractall(folder, (n for n in zipped.namelist() if _stays_inside(n)))
+    with tarfile.open(archive) as tar:
+        # This is filter="data". Debian 12's Python 3.11.2 lacks it, hence the check of the names.
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)
+        tar.extractall(folder, (one for one in tar if one.isfile() and _stays_inside(one.name)))
+        # tarfile passes over a cut between two members, and over a bad gzip checksum.
+        while tar.fileobj.read(1 << 20):
+            pass
+        if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
+            raise EOFError("its end is missing")
 
 
-def _inside(name: str) -> Path:
+def _stays_inside(name: str) -> bool:
     path = PureWindowsPath(name)  # knows both kinds of slash, and drives
-    if path.anchor or ".." in path.parts or not path.parts:
-        raise BadArchive(f"its member {name!r} would land outside the folder")
-    return Path(*path.parts)
-
-
-def _members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    """Yield the regular files. Links are left out, since they could lead anywhere."""
-    if tarfile.is_tarfile(path):
-        with tarfile.open(path) as tar:
-            for entry in tar:
-                if entry.isfile() and (member := tar.extractfile(entry)):
-                    yield entry.name, member
-            _check_end(tar)
-    elif zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            for info in archive.infolist():
-                if not info.is_dir():
-                    yield info.filename, archive.open(info)
-    else:
-        raise BadArchive("it is not a whole tar or zip archive")
-
-
-def _check_end(tar: tarfile.TarFile) -> None:
-    """Catch a cut between two members, and a bad gzip checksum: ``tarfile`` passes over both."""
-    while tar.fileobj.read(1 << 20):
-        pass
-    if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
-        raise EOFError("its end is missing")
+    if path.anchor or ".." in path.parts:
+        raise tarfile.TarError(f"its member {name!r} would land outside the folder")
+    return True

@@ -5,6 +5,7 @@ from typing import Any
 
 from tagbag.dataset.reading import read_collection
 from tagbag.download.adapter import Entry, Raw, commonest
+from tagbag.download.source import Source
 from tagbag.errors import TagbagError
 
 CLIPS, TAGS = 2472, 45  # in the paper's copy
@@ -40,3 +41,6 @@ def _tag_file(folder: Path) -> Path:
         f"{folder} has no {' or '.join(TAG_FILES)}. Put one there, with the columns clip and tag, "
         "or name your tag file as `tags`."
     )
+
+
+SOURCE = Source("majorminer", prepare)

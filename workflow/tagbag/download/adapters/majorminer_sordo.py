@@ -11,9 +11,12 @@ import yaml
 
 from tagbag.dataset.tables import write_csv
 from tagbag.download.adapter import Entry, Raw
+from tagbag.download.source import File, Part, Source
 from tagbag.errors import TagbagError
 
-NOT_FEATURES = ("metadata", "highlevel")  # the latter holds other classifiers' guesses
+COMMIT = "6ef012802e675c1a231aa9ab33c2c0a672b49856"
+URL = f"https://github.com/neomoha/music-autotagging-demo/archive/{COMMIT}.tar.gz"
+NOT_FEATURES = (b"metadata", b"highlevel")  # the latter holds other classifiers' guesses
 LEFT_OUT = {"cov", "icov", "beats_position", "onset_times", "rubato_start", "rubato_stop"}
 PRESENT = 0.99  # the share of clips that must have a column; some lists vary in length
 
@@ -51,9 +54,9 @@ def _tabulate(files: list[Path], table: Path) -> None:
 
 
 def _statistics(file: Path) -> dict[str, float]:
-    # The metadata quotes ID3 tags, which need not be valid YAML, so it is cut out unread.
-    sections = re.split(r"(?m)^(?=\w+:\s*$)", file.read_text(encoding="latin-1"))
-    text = "".join(section for section in sections if not section.startswith(NOT_FEATURES))
+    # The metadata quotes ID3 tags, which need not be text or YAML, so it is cut out unread.
+    sections = re.split(rb"(?m)^(?=\w+:\s*$)", file.read_bytes())
+    text = b"".join(section for section in sections if not section.startswith(NOT_FEATURES))
     try:
         tree = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except yaml.YAMLError:
@@ -75,3 +78,9 @@ def _numbers(node: Any, path: tuple[str, ...]) -> Iterator[tuple[str, float]]:
     for key, child in node.items() if isinstance(node, dict) else enumerate(node):
         if key not in LEFT_OUT:
             yield from _numbers(child, (*path, str(key)))
+
+
+ARCHIVE = File("music-autotagging-demo.tar.gz", URL)
+FEATURES = ("features.csv.gz", "features.csv", "majorminer/*.sig", "*.sig")
+PART = Part((ARCHIVE,), {"labels": ("majorminer.tsv",), "features": FEATURES})
+SOURCE = Source("majorminer-sordo", prepare, (PART,), precomputed=True)
