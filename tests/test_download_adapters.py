@@ -91,6 +91,7 @@ def test_cal500_with_its_original_files_agrees_with_the_jams_edition(get, real_d
         for entry in filter(tarfile.TarInfo.isfile, archive):
             jam = json.loads(gzip.decompress(archive.extractfile(entry).read()))
             tags = {row["value"] for row in jam["annotations"][0]["data"]}
+            tags = {tag.replace("Aggressive", "Agressive") for tag in tags}  # as first published
             labels[jam["sandbox"]["content_path"]] = tags
     texts = {f.name: f.read_bytes() for f in (real_data / "original-labels" / "cal500").iterdir()}
     content = {"labels": labels, "texts": texts}

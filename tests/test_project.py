@@ -11,7 +11,8 @@ from tagbag.kinds import MODULES
 from tagbag.planning.schema import schema
 from workflows import ROOT
 
-LOCKED = dict(re.findall(r"^([\w-]+)==(.+)$", (ROOT / "requirements.lock").read_text(), re.M))
+PINS = re.findall(r"^([\w-]+)==(\S+)", (ROOT / "requirements.lock").read_text(), re.M)
+LOCKED = dict(reversed(PINS))  # a package's first line is for Linux
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("envs/*.yaml")), ids=lambda path: path.name)
