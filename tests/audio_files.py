@@ -13,7 +13,7 @@ CODECS = {
     "m4a": "aac",
     "wma": "wmav2",
     "wv": "wavpack",
-    "mka": "flac",
+    "mka": "aac",
 }
 
 

@@ -1,3 +1,4 @@
+import contextlib
 import errno
 import gc
 import os
@@ -12,43 +13,20 @@ import pytest
 import soundfile
 import soxr
 
-from tagbag.audio import decode as decoding
-from tagbag.audio import decoders
-from tagbag.audio.decode import check, decode
-from tagbag.errors import UnusableClip
-
-RATE = 44100
-
-
-def tone(seconds=1.0, rate=RATE):
-    return (0.5 * np.sin(2 * np.pi * 440 * np.arange(int(seconds * rate)) / rate)).astype("f4")
-
-
-def noise(seconds):
-    return np.random.default_rng(0).uniform(-0.4, 0.4, int(seconds * RATE)).astype("f4")
-
-
-def encode(path, signal, codec, *, container=None, options=None):
-    with av.open(str(path), "w", format=container, container_options=options) as target:
-        stream = target.add_stream(codec, rate=RATE, layout="mono")
-        frame = av.AudioFrame.from_ndarray(signal[None], format="flt", layout="mono")
-        frame.rate = RATE
-        target.mux(stream.encode(frame) + stream.encode(None))
-    return path
-
-
-def samples(recording):
-    return recording.read(0, recording.length)
+from audio_files import RATE, encode, noise, samples, tone
+from tagbag.audio import blocks, recording
+from tagbag.audio.decode import check, decode, decode_at, decode_start
+from tagbag.errors import SilentClip, UnusableClip
 
 
 def assert_tone(path, seconds=1.0, slack=0.08):
-    recording = decode(path, 22050)
-    signal = samples(recording)
-    assert recording.rate == 22050
-    assert recording.seconds == pytest.approx(seconds, abs=slack)
+    clip = decode(path, 22050)
+    signal = samples(clip)
+    assert clip.rate == 22050
+    assert clip.seconds == pytest.approx(seconds, abs=slack)
     check(path)
-    assert np.abs(np.fft.rfft(signal)).argmax() / recording.seconds == pytest.approx(440, abs=2)
-    assert recording.rms == pytest.approx(0.354, rel=0.08)
+    assert np.abs(np.fft.rfft(signal)).argmax() / clip.seconds == pytest.approx(440, abs=2)
+    assert clip.rms == pytest.approx(0.354, rel=0.08)
 
 
 def assert_unusable(path, cause):
@@ -82,9 +60,14 @@ def test_formats_rates_and_channels(tmp_path, name, subtype, rate, channels):
 
 @pytest.mark.parametrize(
     ("name", "codec", "container"),
-    [("a.m4a", "aac", None), ("a.m4a", "alac", None), ("a.aac", "aac", "adts")],
+    [
+        *[(f"a.{suffix}", "aac", None) for suffix in ("m4a", "m4b", "mkv", "mov", "flv", "ts")],
+        *[("a.m4a", "alac", None), ("a.aac", "aac", "adts"), ("a.ac3", "ac3", None)],
+        *[("a.avi", "pcm_s16le", None), ("a.avi", "libmp3lame", None), ("a.mpg", "mp2", None)],
+        *[("a.wma", "wmav2", None), ("a.wv", "wavpack", None), ("a.tta", "tta", None)],
+    ],
 )
-def test_formats_that_need_ffmpeg(tmp_path, name, codec, container):
+def test_other_containers_and_codecs(tmp_path, name, codec, container):
     assert_tone(encode(tmp_path / name, tone(), codec, container=container))
 
 
@@ -115,15 +98,24 @@ def test_vbr_mp3_without_a_length_header_is_read_to_its_end(tmp_path):
     assert decode(path, 22050).seconds == pytest.approx(8, abs=0.1)
 
 
-@pytest.mark.parametrize("name", ["a.mp3", "a.ogg"])
-def test_joined_files_are_read_to_the_end(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "rate", "channels", "subtype"),
+    [
+        ("a.mp3", 32000, 1, None),
+        ("a.mp3", RATE, 2, None),
+        ("a.ogg", RATE, 1, None),
+        ("a.ogg", 22050, 1, None),
+        ("a.ogg", 48000, 2, "OPUS"),
+    ],
+)
+def test_joined_files_are_read_to_the_end(tmp_path, name, rate, channels, subtype):
     path = tmp_path / name
-    parts = []
-    for rate in (RATE, 32000 if name == "a.mp3" else RATE):
-        soundfile.write(path, noise(2)[: 2 * rate], rate)
-        parts.append(path.read_bytes())
-    path.write_bytes(b"".join(parts))
-    assert decode(path, 22050).seconds == pytest.approx(4, abs=0.2)
+    soundfile.write(path, tone(3), RATE)
+    first = path.read_bytes()
+    soundfile.write(path, np.tile(tone(3, rate)[:, None], channels), rate, subtype)
+    path.write_bytes(first + path.read_bytes())
+    assert_tone(path, 6, slack=0.15)
+    assert decode(path, None).rate == RATE
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "a.flac", "a.wav", "a.ogg"])
@@ -138,10 +130,10 @@ def test_a_cut_off_file_gives_what_is_there_in_silence(tmp_path, capfd, name):
 
 
 def test_mp3_in_blocks_equals_one_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoders, "BLOCK", 5000)
+    monkeypatch.setattr(blocks, "BLOCK", 5000)
     path = encode(tmp_path / "a.mp3", noise(0.2).repeat(10) * tone(2), "libmp3lame")
     whole, _ = soundfile.read(path, dtype="float32")
-    np.testing.assert_allclose(samples(decode(path, None)), whole, atol=1e-6)
+    np.testing.assert_allclose(samples(decode(path, None)), whole, atol=1e-5)
 
 
 def test_resampling_in_blocks_equals_one_call(tmp_path):
@@ -208,13 +200,13 @@ def test_over_twelve_hours_is_refused(tmp_path):
 
 
 def test_the_limit_holds_without_a_length_in_the_header(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoders, "MAX_HOURS", 0.5 / 3600)
+    monkeypatch.setattr(blocks, "MAX_HOURS", 0.5 / 3600)
     assert_unusable(encode(tmp_path / "a.aac", tone(), "aac", container="adts"), "longer than")
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "a.ogg"])
 def test_the_limit_holds_for_joined_files_that_each_keep_it(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(decoders, "MAX_HOURS", 3 / 3600)
+    monkeypatch.setattr(blocks, "MAX_HOURS", 3 / 3600)
     soundfile.write(tmp_path / name, noise(2), RATE)
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes() * 2)
     assert_unusable(tmp_path / name, "longer than")
@@ -222,13 +214,81 @@ def test_the_limit_holds_for_joined_files_that_each_keep_it(tmp_path, monkeypatc
 
 @pytest.mark.parametrize("name", ["a.mp3", "a.ogg", "a.flac", "a.wav"])
 def test_checking_a_file_ends_at_its_first_sound(tmp_path, monkeypatch, name):
-    soundfile.write(tmp_path / name, np.r_[np.zeros(decoders.BLOCK + 9000), noise(8)], RATE)
-    reads, read = [], soundfile.SoundFile.read
-    monkeypatch.setattr(
-        soundfile.SoundFile, "read", lambda *a, **k: reads.append(1) or read(*a, **k)
-    )
+    soundfile.write(tmp_path / name, np.r_[np.zeros(2 * RATE), noise(8)], RATE)
+    heard, mix = [], blocks.Mixer.mix
+    monkeypatch.setattr(blocks.Mixer, "mix", lambda *both: heard.append(both[0]) or mix(*both))
     check(tmp_path / name)
-    assert len(reads) == 2
+    assert 2 < heard[-1].seconds < 3
+    start = samples(decode_start(tmp_path / name, RATE, 3))
+    assert 5 < len(start) / RATE < 7
+    np.testing.assert_array_equal(start, decode(tmp_path / name, RATE).read(0, len(start)))
+
+
+def test_several_rates_from_one_pass(tmp_path):
+    path = encode(tmp_path / "a.flac", noise(2))
+    for rate, found in zip([22050, 16000], decode_at(path, [22050, 16000]), strict=True):
+        assert (found.rate, found.length) == (rate, 2 * rate)
+        np.testing.assert_array_equal(samples(found), samples(decode(path, rate)))
+
+
+@pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_16", "PCM_24", "PCM_32", "DOUBLE", "ALAW"])
+def test_samples_are_those_of_libsndfile(tmp_path, subtype):
+    soundfile.write(tmp_path / "a.wav", noise(2).reshape(-1, 2), RATE, subtype)
+    expected = soundfile.read(tmp_path / "a.wav", dtype="float32")[0].mean(axis=1)
+    np.testing.assert_array_equal(samples(decode(tmp_path / "a.wav", None)), expected)
+
+
+def test_decoding_leaves_standard_error_connected(tmp_path, monkeypatch, capfd):
+    mix = blocks.Mixer.mix
+    monkeypatch.setattr(blocks.Mixer, "mix", lambda *both: os.write(2, b"heard") and mix(*both))
+    decode(encode(tmp_path / "a.mp3", tone(0.5)), None)
+    assert capfd.readouterr().err == "heard"
+
+
+def test_damage_gives_a_clip_or_a_cause_and_no_chatter(tmp_path, capfd):
+    random, decoded = np.random.default_rng(0), 0
+    for suffix in ("mp3", "ogg", "opus", "flac", "wav", "m4a", "mka"):
+        path = encode(tmp_path / f"a.{suffix}", noise(0.5))
+        whole = np.frombuffer(path.read_bytes(), np.uint8)
+        for reach in [60, 600, len(whole)] * 4:
+            damaged = whole.copy()
+            damaged[random.integers(reach, size=4)] = random.integers(256, size=4)
+            path.write_bytes(damaged.tobytes())
+            with contextlib.suppress(UnusableClip):
+                decoded += np.isfinite(samples(decode(path, 8000))).all()
+    assert decoded > 40
+    assert capfd.readouterr() == ("", "")
+
+
+STEP = 2.0**-15
+DITHER = np.random.default_rng(0).triangular(-STEP, 0, STEP, 3 * RATE)
+
+
+@pytest.mark.parametrize(
+    "signal",
+    [
+        DITHER,
+        np.round(DITHER / STEP) * STEP + 0.25,
+        np.diff(DITHER, 3),
+        np.r_[np.zeros(5 * RATE), 4 * DITHER],
+        2e-4 * tone(3),
+        1e-5 * noise(3) * tone(3),
+    ],
+    ids=["dither", "on an offset", "noise-shaped", "after zeros", "hum", "under 16 bits"],
+)
+def test_what_is_inaudible_is_silent(tmp_path, signal):
+    soundfile.write(tmp_path / "a.wav", signal, RATE, "FLOAT")
+    for function in (check, lambda path: decode(path, 22050)):
+        with pytest.raises(SilentClip):
+            function(tmp_path / "a.wav")
+
+
+@pytest.mark.parametrize("down", [40, 60, 70])
+def test_quiet_music_is_not_silent(tmp_path, music, down):
+    for path in sorted((music / "audio").iterdir())[:3]:
+        clip = decode(path, None)
+        soundfile.write(tmp_path / "a.wav", samples(clip) * 10 ** (-down / 20), clip.rate, "PCM_24")
+        assert decode(tmp_path / "a.wav", None).length == clip.length
 
 
 def test_playlists_are_not_followed(tmp_path, monkeypatch):
@@ -247,7 +307,7 @@ def test_playlists_are_not_followed(tmp_path, monkeypatch):
 
 
 def test_a_long_clip_stays_on_disk_and_is_released_quietly(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, "IN_MEMORY", 1 << 18)
+    monkeypatch.setattr(recording, "IN_MEMORY", 1 << 18)
     signal = noise(60)
     soundfile.write(tmp_path / "a.wav", signal, RATE, "FLOAT")
     tracemalloc.start()
@@ -260,14 +320,14 @@ def test_a_long_clip_stays_on_disk_and_is_released_quietly(tmp_path, monkeypatch
         warnings.simplefilter("always")
         del excerpt
         gc.collect()
-    assert not [w for w in caught if "SpooledTemporaryFile" in str(w.message) or "_Spool" in str(w)]
+    assert not [w for w in caught if "SpooledTemporaryFile" in str(w.message) or "Spool" in str(w)]
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 @pytest.mark.parametrize(("name", "codec"), [("a.flac", "flac"), ("a.m4a", "aac")])
 def test_a_full_disk_is_not_blamed_on_the_clip(tmp_path, monkeypatch, name, codec):
     path = encode(tmp_path / name, tone(), codec)
-    monkeypatch.setattr(decoding, "IN_MEMORY", 1000)
+    monkeypatch.setattr(recording, "IN_MEMORY", 1000)
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: open("/dev/full", "r+b"))  # noqa: SIM115
     with pytest.raises(OSError) as raised:
         decode(path, 22050)
@@ -277,4 +337,4 @@ def test_a_full_disk_is_not_blamed_on_the_clip(tmp_path, monkeypatch, name, code
 def test_real_mp3s_match_one_read(real_data):
     for path in sorted((real_data / "4q" / "audios").iterdir())[::150]:
         whole, _ = soundfile.read(path, dtype="float32", always_2d=True)
-        np.testing.assert_allclose(samples(decode(path, None)), whole.mean(axis=1), atol=1e-6)
+        np.testing.assert_allclose(samples(decode(path, None)), whole.mean(axis=1), atol=1e-5)

@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from audio_files import RATE, encode, noise
+from tagbag.atomic import write_text
 from tagbag.audio.folder import AUDIO_SUFFIXES, count_by_suffix, find_files, list_folder
 from tagbag.audio.identity import identify
 from tagbag.errors import UnusableClip
@@ -91,3 +92,9 @@ def test_files_that_are_passed_over_are_counted(tmp_path):
     assert list_folder(tmp_path, AUDIO_SUFFIXES) == (music, others)
     assert find_files(tmp_path) == sorted(music + others)
     assert count_by_suffix(others) == "2 .jpg, 1 without a suffix"
+
+
+@pytest.mark.parametrize("name", ["é" * 125 + "a.csv", "1." + "a" * 253])
+def test_a_name_of_255_bytes_can_be_replaced(tmp_path, name):
+    write_text(tmp_path / name, "whole")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "whole")]

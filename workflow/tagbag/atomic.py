@@ -17,7 +17,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
         yield path
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
+    # What follows the last dot of a long title is no suffix, and may not fit in another name.
+    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix[:16]}")
     try:
         yield scratch
         os.replace(scratch, path)

@@ -5,6 +5,7 @@ import mmap
 import os
 import stat
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import BinaryIO
 
@@ -26,45 +27,53 @@ OPTIONS = {
 OGG_FIRST_PAGE = b"OggS\0\2"
 
 
-def packets(path: str | os.PathLike[str]) -> Generator[av.Packet, None, None]:
-    """Yield the packets of the first audio stream, up to a cut-off end as players do.
+def packets(path: str | os.PathLike[str]) -> Generator[tuple[av.Packet, float], None, None]:
+    """Yield each packet of the first audio stream, with the second at which its sound ends.
 
-    Each link of a chained Ogg is a stream of its own. A stream ends with an empty packet.
+    A file that is cut off gives what is there, as in a player. Each link of a chained Ogg is a
+    stream of its own, and a stream's last packet is empty.
 
     Raises
     ------
     UnusableClip
         With the cause, if there are no packets.
     """
-    found = False
+    end = 0.0
     with _open(path) as file:
         cause = _why_unreadable(file.read(512))
         for start, stop in pairwise(_boundaries(file)):
-            try:
-                section = _Section(file, start, stop)
-                with av.open(section, "r", options=OPTIONS, metadata_errors="ignore") as source:
-                    cause = "has no audio track"
-                    for packet in _demux(source):
-                        cause = "a header with no samples"
-                        found = found or packet.size > 0
-                        yield packet
-            except av.FFmpegError:
-                continue
-    if not found:
+            section = _Section(file, start, stop)
+            with (
+                suppress(av.FFmpegError),
+                av.open(section, "r", options=OPTIONS, metadata_errors="ignore") as source,
+            ):
+                cause = "has no audio track that can be decoded"
+                if streams := [stream for stream in source.streams.audio if stream.codec_context]:
+                    cause = "a header with no samples"
+                    end = yield from _demux(source, streams[0], end)
+    if end <= 0:
         raise UnusableClip(cause)
 
 
-def _demux(source: av.container.InputContainer) -> Iterator[av.Packet]:
-    stream = next((stream for stream in source.streams.audio if stream.codec_context), None)
-    if stream is None:
-        return
+def _demux(
+    source: av.container.InputContainer, stream: av.AudioStream, start: float
+) -> Generator[tuple[av.Packet, float], None, float]:
     stream.codec_context.thread_count = 1
-    try:
-        yield from source.demux(stream)
-    except av.FFmpegError:
-        last: av.Packet = av.Packet()
-        last.stream = stream
-        yield last
+    tick, origin = float(stream.time_base or 0), max(stream.start_time or 0, 0)
+    ticks, end = origin, start
+    with suppress(av.FFmpegError):
+        for packet in source.demux(stream):
+            if not packet.size:
+                continue
+            # Durations alone would drift: Matroska rounds them, and some of Vorbis's are short.
+            time = packet.pts
+            ticks = (ticks if time is None else time) + (packet.duration or 1)
+            end = start + (ticks - origin) * tick
+            yield packet, end
+    last: av.Packet = av.Packet()
+    last.stream = stream
+    yield last, end
+    return end
 
 
 def _open(path: str | os.PathLike[str]) -> BinaryIO:

@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 import av
@@ -13,7 +11,7 @@ from tagbag.audio.container import packets
 
 class Identity(NamedTuple):
     hash: str
-    seconds: float  # counted in packets, so right to about 0.05 s whatever the header says
+    seconds: float  # of the last packet, so right to about 0.05 s whatever the header says
 
 
 def identify(path: str | os.PathLike[str]) -> Identity:
@@ -26,20 +24,13 @@ def identify(path: str | os.PathLike[str]) -> Identity:
     UnusableClip
         With the cause, if the file holds no audio.
     """
-    digest, seconds = hashlib.sha256(), 0.0
-    for stream, run in groupby(packets(path), attrgetter("stream")):
-        digest.update(_meaning(stream.codec_context))
-        tick, rate = stream.time_base, stream.codec_context.sample_rate
-        ticks, first, last = 0, None, 0
-        for packet in run:
-            if packet.size and not packet.is_discard:
-                digest.update(packet)
-                ticks += packet.duration or 0
-                if (time := packet.pts) is not None:
-                    first, last = time if first is None else first, time + (packet.duration or 0)
-        # Matroska and ASF round each packet's duration to a millisecond, or give none.
-        rounded = not ticks or tick * rate > 1
-        seconds += float((last - (first or 0) if rounded else ticks) * tick)
+    digest, stream, seconds = hashlib.sha256(), None, 0.0
+    for packet, seconds in packets(path):  # noqa: B007
+        if packet.stream is not stream:
+            stream = packet.stream
+            digest.update(_meaning(stream.codec_context))
+        if packet.size and not packet.is_discard:
+            digest.update(packet)
     return Identity(digest.hexdigest()[:24], seconds)
 
 

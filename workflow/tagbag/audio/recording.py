@@ -1,5 +1,8 @@
 """A decoded clip that can be read in pieces, however long it is."""
 
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
@@ -7,7 +10,25 @@ from typing import IO, Self
 
 import numpy as np
 
-BLOCK = 1 << 20  # samples
+BLOCK = 1 << 16  # samples; small enough to stay in the processor's cache
+QUIET = 0.01  # of a clip's RMS; what lies below counts as silence
+IN_MEMORY = 64 << 20  # bytes of samples; 12 minutes at 22,050 Hz
+
+
+class Spool(tempfile.SpooledTemporaryFile):
+    """Samples in memory, or on disk once they are many."""
+
+    def __init__(self) -> None:
+        super().__init__(IN_MEMORY)
+
+    def __del__(self) -> None:
+        # Excerpts of a recording share the file, so it belongs to whichever lives longest.
+        with suppress(OSError):
+            self.close()
+
+    def recording(self, rate: int) -> "Recording":
+        self.flush()
+        return Recording(self, rate, self.tell() // 4)
 
 
 @dataclass(frozen=True)
@@ -19,6 +40,7 @@ class Recording:
     length: int
     offset: int = 0
     gain: float = 1.0
+    excerpts: int = 0  # if it is not one stretch of a clip: how many, of one length, end to end
 
     @classmethod
     def from_array(cls, signal: np.ndarray, rate: int) -> Self:
@@ -38,24 +60,41 @@ class Recording:
             np.multiply(stored, self.gain, out=signal[first - start : last - start])
         return signal
 
+    def blocks(self) -> Iterator[np.ndarray]:
+        return (self.read(at, min(at + BLOCK, self.length)) for at in self._block_starts())
+
     def excerpt(self, start: int, stop: int) -> Self:
-        return replace(self, offset=self.offset + start, length=min(stop, self.length) - start)
+        length = min(stop, self.length) - start
+        return replace(self, offset=self.offset + start, length=length, excerpts=0)
+
+    def joined(self, spans: Iterable[tuple[int, int]]) -> "Recording":
+        """Return the samples from each start to its stop, end to end."""
+        spool = Spool()
+        for start, stop in spans:
+            for block in self.excerpt(start, stop).blocks():
+                spool.write(block.data)
+        return spool.recording(self.rate)
+
+    def stretches(self) -> list[Self]:
+        """Return the parts that have no seam in them: each excerpt, or else the whole."""
+        size = self.length // self.excerpts if self.excerpts else self.length
+        return [self.excerpt(n * size, (n + 1) * size) for n in range(self.excerpts or 1)]
 
     @cached_property
     def rms(self) -> float:
-        blocks = (self.read(at, min(at + BLOCK, self.length)) for at in self._block_starts())
-        energy = sum(float(np.square(block, dtype=np.float64).sum()) for block in blocks)
+        blocks = (block.astype(np.float64) for block in self.blocks())
+        energy = sum(float(np.einsum("i,i", block, block)) for block in blocks)
         return (energy / max(self.length, 1)) ** 0.5
 
     def normalised(self) -> Self:
         """Return the clip without the silence around it, scaled to an RMS of 0.1.
 
         Silence is what lies 40 dB below the clip's RMS. The cut is exact to the sample, so that
-        padding does not shift the frames.
+        padding does not shift the frames. Excerpts are only scaled, all by one factor.
         """
         if self.rms == 0:
             return self
-        sounding = self._above(0.01 * self._above(0.01 * self.rms).rms)
+        sounding = self if self.excerpts else self._above(QUIET * self._above(QUIET * self.rms).rms)
         return replace(sounding, gain=self.gain * 0.1 / sounding.rms)
 
     def _block_starts(self) -> range:
@@ -74,4 +113,4 @@ class Recording:
             for at in reversed(starts)
             if (mask := loud(at)).any()
         )
-        return self.excerpt(first, last)
+        return self if last - first == self.length else self.excerpt(first, last)

@@ -1,0 +1,87 @@
+"""What cannot be heard: a whole clip, or the gaps in one."""
+
+import numpy as np
+
+from tagbag.audio.recording import QUIET, Recording
+
+AUDIBLE = 10 ** (-70 / 20)  # of full scale; above any dither, noise-shaped or not
+FAINTEST = 10 ** (-96 / 20)  # half a step of 16-bit audio
+STEADY = 1.25  # the loudest frame's level over the median's; 1.1 for noise, and more for music
+FRAME = 2048  # samples
+GAP_FRAME = 512  # samples; divides a recording's blocks
+GAP_SECONDS = 0.8  # longer than nearly all rests that are as quiet
+
+
+def _levels(signal: np.ndarray, size: int) -> np.ndarray:
+    """Return the RMS of each whole frame about its own mean: silence need not lie at zero."""
+    frames = signal[: len(signal) // size * size].reshape(-1, size)
+    frames = frames - np.einsum("ij->i", frames)[:, None] / np.float32(size)
+    return np.sqrt(np.einsum("ij,ij->i", frames, frames) / size)
+
+
+class Audibility:
+    """Judges a clip from its mono blocks. A faint one is silent if it is steady, like dither."""
+
+    def __init__(self) -> None:
+        self._levels: list[np.ndarray] = []
+        self.loudest = 0.0
+
+    @property
+    def certain(self) -> bool:
+        """Whether the clip is audible, whatever follows."""
+        return self.loudest >= AUDIBLE
+
+    @property
+    def audible(self) -> bool:
+        if self.certain or self.loudest < FAINTEST:
+            return self.certain
+        levels = np.concatenate(self._levels)
+        return bool(self.loudest > STEADY * np.median(levels[levels > self.loudest / 100]))
+
+    def add(self, signal: np.ndarray) -> None:
+        if self.certain:
+            return
+        # The last frame overlaps the one before it, so that no sample goes unheard.
+        size = min(FRAME, len(signal))
+        signal = signal.astype(np.float64)
+        self._levels.append(np.r_[_levels(signal, size), _levels(signal[-size:], size)])
+        self.loudest = max(self.loudest, float(self._levels[-1].max()))
+
+
+def gaps(recording: Recording, seconds: float = GAP_SECONDS) -> list[tuple[int, int]]:
+    """Return the start and stop of each stretch of ``seconds`` or more 40 dB below the RMS."""
+    if recording.length < max(seconds * recording.rate, GAP_FRAME):
+        return []
+    levels = np.concatenate([_levels(block, GAP_FRAME) for block in recording.blocks()])
+    quiet = QUIET * float(np.sqrt(np.mean(np.square(levels, dtype=np.float64))))
+    runs = GAP_FRAME * np.flatnonzero(np.diff(np.r_[0, levels < quiet, 0])).reshape(-1, 2)
+    long = runs[runs[:, 1] - runs[:, 0] >= seconds * recording.rate]
+    return [_exact(recording, start, stop, quiet) for start, stop in long.tolist()]
+
+
+def _exact(recording: Recording, start: int, stop: int, quiet: float) -> tuple[int, int]:
+    """Move a gap's ends to the sample, so that silence put into a song is taken out exactly."""
+    middle = (start + stop) // 2
+    rest = recording.read(middle, middle + GAP_FRAME).mean()
+
+    def sounding(edge: int) -> np.ndarray:
+        first, last = max(edge - GAP_FRAME, 0), min(edge + GAP_FRAME, recording.length)
+        return first + np.flatnonzero(np.abs(recording.read(first, last) - rest) > 4 * quiet)
+
+    before, after = sounding(start), sounding(stop)
+    if start and len(before):
+        start = int(before[-1]) + 1
+    if stop + GAP_FRAME > recording.length and not len(after):
+        stop = recording.length
+    return start, int(after[0]) if len(after) else stop
+
+
+def without_gaps(recording: Recording, *, keep_ends: bool = False) -> Recording:
+    """Return the clip with its gaps cut out, or the clip itself if it has none."""
+    found = [
+        (start, stop)
+        for start, stop in gaps(recording)
+        if not (keep_ends and (start == 0 or stop == recording.length))
+    ]
+    edges = [0, *(edge for gap in found for edge in gap), recording.length]
+    return recording.joined(zip(edges[::2], edges[1::2], strict=True)) if found else recording
