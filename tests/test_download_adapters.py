@@ -91,7 +91,7 @@ def test_cal500_with_its_original_files_agrees_with_the_jams_edition(get, real_d
         for entry in filter(tarfile.TarInfo.isfile, archive):
             jam = json.loads(gzip.decompress(archive.extractfile(entry).read()))
             tags = {row["value"] for row in jam["annotations"][0]["data"]}
-            tags = {tag.replace("Aggressive", "Agressive") for tag in tags}  # as first published
+            tags = {tag.replace("/_Aggr", "/_Agr") for tag in tags}  # as first published
             labels[jam["sandbox"]["content_path"]] = tags
     texts = {f.name: f.read_bytes() for f in (real_data / "original-labels" / "cal500").iterdir()}
     content = {"labels": labels, "texts": texts}
@@ -293,3 +293,15 @@ def test_majorminer_packed_or_with_another_tag_file(get, tmp_path):
     (tmp_path / "bare").mkdir()
     with pytest.raises(TagbagError, match=r"bare has no tags\.csv"):
         get("majorminer", path=tmp_path / "bare")
+
+
+def test_the_docs_example_of_a_new_data_set(server, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[1] / "docs" / "datasets.md").read_text()
+    module = {}
+    exec(page.partition("```python")[2].partition("```")[0], module)
+    monkeypatch.setitem(SOURCES, "birds", module["SOURCE"])
+    (folder := server.root / "birds").mkdir(parents=True)
+    (folder / "labels.tsv").write_text("a\twren\towl\nb\n")
+    (folder / "audio.zip").write_bytes(replicas.zip_of({"x/a.ogg": b"", "x/b.ogg": b""}))
+    collection = read_collection(obtain("birds", {}, tmp_path / "d", tmp_path / "p")["settings"])
+    assert [clip.tags for clip in collection.clips] == [("owl", "wren"), ()]
