@@ -10,11 +10,13 @@ dependencies:
       - llvmlite==0.50.0
       - numba==0.68.1
       - numpy==2.4.6
+      - pydantic==2.14.4
       - pandas==3.1.2
       - platformdirs==4.16.0
       - pooch==1.9.0
       - pyyaml==6.0.5
       - requests==2.34.2
+      - scikit-learn==1.9.1
       - scipy==1.17.1
       - soundfile==0.14.0
       - soxr==1.2.0

@@ -8,6 +8,7 @@ dependencies:
       - av==18.1.1
       - h5py==3.16.0
       - numpy==2.4.6
+      - pydantic==2.14.4
       - scipy==1.17.1
       - soundfile==0.14.0
       - soxr==1.2.0

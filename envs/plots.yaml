@@ -8,4 +8,5 @@ dependencies:
       - jinja2==3.1.6
       - matplotlib==3.11.2
       - numpy==2.4.6
+      - pydantic==2.14.4
       - pyyaml==6.0.5

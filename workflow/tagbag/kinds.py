@@ -19,6 +19,7 @@ KINDS = {
         "open-echonest": "tagbag.features.echonest:OpenEchoNest",
         "mirex": "tagbag.features.mirex:Mirex",
         "texture": "tagbag.features.texture:Texture",
+        "musicnn": "tagbag.features.musicnn:Musicnn",
         "embeddings": "tagbag.features.embeddings:Embeddings",
         OUTSIDE: "tagbag.features.plugin:Plugin",
         PRECOMPUTED: "tagbag.features.precomputed:Precomputed",

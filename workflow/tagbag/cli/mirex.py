@@ -2,7 +2,6 @@
 
 from typer import Context
 
-from tagbag.cli.signals import ending_cleanly
 from tagbag.errors import TagbagError
 
 MODES = {
@@ -42,7 +41,7 @@ def mirex(context: Context) -> None:
 
     from tagbag.pipeline import submission
 
-    with ending_cleanly(), threadpool_limits(1):
+    with threadpool_limits(1):
         if mode == "-extract":
             submission.extract_features(*paths, cores=cores)
         if mode in ("-train", "-TrainAndClassify"):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from tagbag.cli.progress import progress_bar
-from tagbag.cli.signals import ending_cleanly
 from tagbag.cli.tagging import Cores
 from tagbag.errors import TagbagError
 
@@ -101,7 +100,7 @@ def train(
         columns["group"] = (
             None if group_column.lower() in ("none", "null") else _column(group_column)
         )
-    with ending_cleanly(), progress_bar() as progress:
+    with progress_bar() as progress:
         training = train_model(
             audio_dir,
             tag_file,

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from tagbag.audio import degradation
 from tagbag.download.sources import SOURCES
 from tagbag.errors import TagbagError, suggestion
 from tagbag.pipeline.recipe import Recipe, flattened, resolve
@@ -85,6 +86,8 @@ def _check_conditions(config: Config, settings: ExperimentSettings) -> None:
     precomputed = is_precomputed(config, settings.dataset)
     if settings.degrade and precomputed:
         raise TagbagError("`degrade` needs audio, and this data set is precomputed. Remove it.")
+    for name in settings.degrade:
+        degradation.check(name)
     for name in settings.test_on:
         _check_labelled(config, name)
         if name in (settings.dataset, "clean", *settings.degrade):

@@ -65,7 +65,7 @@ class Sources:
             raise TagbagError(
                 f"{entry.path} does not exist. Correct datasets.{name}.path, or remove it."
             )
-        code = self.store.made_by("download", f"tagbag.download.adapters.{SOURCES[name].adapter}")
+        code = self.store.made_by("download")
         return digest(self.options(name), _users_files(self.options(name)), os.getcwd(), code)
 
     def has_arrived(self, name: str) -> bool:
