@@ -5,9 +5,9 @@ import mmap
 import os
 import stat
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import pairwise
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple, cast
 
 import av
 
@@ -53,6 +53,22 @@ def packets(path: str | os.PathLike[str]) -> Generator[tuple[av.Packet, float], 
                     end = yield from _demux(source, streams[0], end)
     if end <= 0:
         raise UnusableClip(cause)
+
+
+class Header(NamedTuple):
+    format: str
+    codec: str
+    seconds: float  # 0 if it gives none; may be a guess, or that of the first of joined files
+
+
+def header(path: str | os.PathLike[str]) -> Header:
+    """Return what a file says of its audio, or raise as `packets` does."""
+    with closing(packets(path)) as timed:
+        stream = next(timed)[0].stream
+        source = cast(av.container.InputContainer, stream.container)
+        seconds = (stream.duration or 0) * (stream.time_base or 0)
+        seconds = seconds or (source.duration or 0) / av.time_base
+        return Header(source.format.name, stream.codec_context.name, float(seconds))
 
 
 def _demux(

@@ -1,15 +1,13 @@
 """From an audio file to mono samples, or to the reason why it cannot be used."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
-
-import av
 
 from tagbag.audio import blocks
 from tagbag.audio.blocks import Block, Mixer, decoded, polarity, record
-from tagbag.audio.container import packets
+from tagbag.audio.container import header, packets
 from tagbag.audio.identity import identify
 from tagbag.audio.recording import Recording
 from tagbag.errors import SilentClip, UnusableClip
@@ -57,18 +55,15 @@ def decode_at(path: str | Path, rates: Iterable[int | None]) -> list[Recording]:
 
 def decode_start(path: str | Path, rate: int, seconds: float) -> Recording:
     """Decode only the start of a file: ``seconds`` or a little more from its first sound on."""
-    mixer, silent_until = Mixer(), 0.0
-
-    def enough() -> bool:
-        return mixer.audibility.certain and mixer.seconds >= silent_until + seconds
+    mixer = Mixer()
 
     def start() -> Iterator[Block]:
-        nonlocal silent_until
+        stop = math.inf
         for block in _blocks(path):
-            if not mixer.audibility.certain:
-                silent_until = mixer.seconds + block.samples.shape[1] / block.rate
             yield mixer.mix(block)
-            if enough():
+            if mixer.audibility.certain:
+                stop = min(stop, mixer.seconds + seconds)
+            if mixer.seconds >= stop:
                 return
 
     (recording,) = record(start(), [rate])
@@ -83,31 +78,16 @@ def check(path: str | Path) -> None:
         mixer.mix(block)
         if mixer.audibility.certain:
             break
-    if not mixer.audibility.certain or mixer.seconds < MIN_SECONDS or _may_hold_nan(path):
+    sounds = mixer.audibility.certain and mixer.seconds >= MIN_SECONDS
+    if not sounds or header(path).codec.startswith("pcm_f"):  # floats may yet hold a NaN
         decode_at(path, [])
 
 
-def _may_hold_nan(path: str | Path) -> bool:
-    return any(
-        packet.stream.codec_context.name.startswith("pcm_f")
-        for packet, _ in islice(packets(path), 1)
-    )
-
-
 def _blocks(path: str | Path) -> Iterator[Block]:
-    return decoded(_within_limit(path))
-
-
-def _within_limit(path: str | Path) -> Iterator[av.Packet]:
-    """Yield a file's packets, but refuse one that is too long before hours of it are decoded."""
-    limit, first = blocks.MAX_HOURS * 3600, True
-    for packet, _ in packets(path):
-        if first:
-            first, stream = False, packet.stream
-            stated = (stream.duration or 0) * (stream.time_base or 0)
-            # A header's length may be wrong, and that of joined files is the first one's.
-            open_ended = stream.container.format.name in ("mp3", "ogg", "aac")
-            large = open_ended and os.path.getsize(path) > limit * LEAST_BYTES_PER_SECOND
-            if (stated > limit or large) and identify(path).seconds > limit:
-                raise UnusableClip(blocks.TOO_LONG)
-        yield packet
+    """Decode a file, but refuse one that is too long before hours of it are decoded."""
+    stated, limit = header(path), blocks.MAX_HOURS * 3600
+    may_be_joined = stated.format in ("mp3", "ogg", "aac")
+    large = may_be_joined and os.path.getsize(path) > limit * LEAST_BYTES_PER_SECOND
+    if (stated.seconds > limit or large) and identify(path).seconds > limit:
+        raise UnusableClip(blocks.TOO_LONG)
+    return decoded(packet for packet, _ in packets(path))

@@ -10,7 +10,8 @@ import av
 import numpy as np
 
 from tagbag.audio.blocks import MAX_HOURS, Block, Mixer, decoded, record
-from tagbag.audio.container import packets
+from tagbag.audio.container import header, packets
+from tagbag.audio.identity import identify
 from tagbag.audio.recording import Recording
 from tagbag.audio.silence import gaps
 
@@ -18,6 +19,9 @@ RUN_UP = 0.3  # seconds in which a decoder refills its bit reservoir and its ove
 MARGIN = 0.04  # seconds in which the resampler settles
 WORTH_SKIPPING = 1.5  # a clip's length over what is heard of it
 PART_OF_A_GAP = 0.3  # seconds
+CLOSE_ENOUGH = 0.2  # seconds between the length in a header and that of the packets
+
+Timed = Iterator[tuple[av.Packet, float]]
 
 
 class Excerpts(NamedTuple):
@@ -45,15 +49,33 @@ class Excerpts(NamedTuple):
     def decode(self, path: str | Path, rates: Sequence[int]) -> list[Recording] | None:
         """Return what `cut` would at each rate, with only the excerpts decoded.
 
+        The packets between them are read but not decoded, which takes a tenth of the time and
+        finds them to the sample in any format, as a seek would not.
+
         Returns None where all of the clip is needed to place them: if it is short, faint or
         damaged, or if an excerpt meets a gap.
         """
-        duration = max(end for _, end in packets(path))  # a header's length is often wrong
-        if not WORTH_SKIPPING * self.seconds < duration <= MAX_HOURS * 3600:
+        stated = header(path).seconds
+        if not self._worth_skipping(stated):
             return None
+        timed = packets(path)
+        found = self._decode(timed, stated, rates)
+        counted = max((end for _, end in timed), default=None) or identify(path).seconds
+        if abs(counted - stated) < CLOSE_ENOUGH:
+            return found
+        return (
+            self._decode(packets(path), counted, rates) if self._worth_skipping(counted) else None
+        )
+
+    def _worth_skipping(self, duration: float) -> bool:
+        return WORTH_SKIPPING * self.seconds < duration <= MAX_HOURS * 3600
+
+    def _decode(
+        self, timed: Timed, duration: float, rates: Sequence[int]
+    ) -> list[Recording] | None:
         # Whole fiftieths of a second keep every excerpt on the grid of the resampled clip.
         span = math.ceil(50 * self.length) / 50 + 2 * MARGIN
-        mixer, timed, starts = Mixer(), packets(path), self.starts(duration)
+        mixer, starts = Mixer(), self.starts(duration)
         found = (_stretch(timed, mixer, start - MARGIN, span) for start in starts)
         own, *resampled = record(filter(None, found), [None, *rates])
         complete = own.length and own.length == len(starts) * round(span * own.rate)
@@ -71,9 +93,7 @@ class Excerpts(NamedTuple):
         return replace(joined, excerpts=len(starts))
 
 
-def _stretch(
-    timed: Iterator[tuple[av.Packet, float]], mixer: Mixer, start: float, seconds: float
-) -> Block | None:
+def _stretch(timed: Timed, mixer: Mixer, start: float, seconds: float) -> Block | None:
     """Skip to a stretch and decode it. It is measured back from its end, past the run-up."""
     reached = 0.0
 
