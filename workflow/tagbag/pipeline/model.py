@@ -16,7 +16,7 @@ from tagbag.audio.recording import Recording
 from tagbag.combining import affinity
 from tagbag.dataset.contents import content_hash, values_hash
 from tagbag.errors import SilentClip, TagbagError, UnusableClip
-from tagbag.features.extraction import extract, listen
+from tagbag.features.extraction import extract, listen, listen_whole
 from tagbag.kinds import PRECOMPUTED
 from tagbag.parallel import in_parallel
 from tagbag.pipeline.bags import PooledClip, members
@@ -89,7 +89,7 @@ class Model:
         return self.vectors.pool([[values]], values_hash(values))
 
     def _over_time(self, path: str) -> dict[str, np.ndarray]:
-        recordings, content = listen(path, self.features), content_hash(path)
+        recordings, content = listen_whole(path, self.features), content_hash(path)
         whole = recordings[0]
         starts = np.arange(0, max(whole.seconds - HOP_SECONDS - 1, 1e-9), HOP_SECONDS)
         times = np.column_stack([starts, np.minimum(starts + WINDOW_SECONDS, whole.seconds)])
