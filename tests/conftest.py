@@ -13,6 +13,12 @@ REAL_DATA = Path(os.environ.get("TAGBAG_DATA", Path(__file__).parents[2] / "shar
 os.environ["TAGBAG_MIRROR"] = "http://127.0.0.1:9"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keep the tests out of the user's cache of features."""
+    os.environ["TAGBAG_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def music(tmp_path_factory):
     """A small synthetic collection, ``audio/`` and ``tags.csv``, that tests must not change."""
@@ -27,6 +33,12 @@ def real_data():
     if not REAL_DATA.is_dir():
         pytest.skip("no real data: set TAGBAG_DATA to its folder")
     return REAL_DATA
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keep the tests out of the user's cache of features."""
+    os.environ["TAGBAG_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")

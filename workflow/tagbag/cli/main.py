@@ -14,7 +14,7 @@ def _app() -> "typer.Typer":
     import typer
 
     from tagbag import __version__
-    from tagbag.cli import mirex, tagging, training, workflow
+    from tagbag.cli import caching, mirex, searching, tagging, training, workflow, writing
 
     app = typer.Typer(
         add_completion=False,
@@ -30,7 +30,10 @@ def _app() -> "typer.Typer":
     }
     app.command()(training.train)
     app.command()(tagging.tag)
-    app.command()(tagging.search)
+    app.command()(writing.undo)
+    app.command()(searching.search)
+    app.command()(searching.similar)
+    app.command()(caching.cache)
     app.command(context_settings=verbatim)(workflow.run)
     app.command()(workflow.clean)
     app.command(context_settings=verbatim)(mirex.mirex)

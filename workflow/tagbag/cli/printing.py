@@ -1,4 +1,4 @@
-"""Printing results as they come, as a table, CSV or JSON."""
+"""Printing results as they come, as a table, CSV, JSON or a playlist."""
 
 import csv
 import json
@@ -6,8 +6,12 @@ import re
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
 
 from tagbag.dataset.tables import as_text
+from tagbag.library.playlists import playlist
 
 
 class Format(StrEnum):
@@ -16,9 +20,29 @@ class Format(StrEnum):
     json = "json"
 
 
+class ListFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+    m3u = "m3u"
+
+
+Form = Annotated[Format, Option("--format", help="How to print the results.")]
+ListForm = Annotated[ListFormat, Option("--format", help="How to print the list.")]
+
+
 def visible(text: str) -> str:
     """Keep a name's control characters from acting on the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def note(text: str) -> None:
+    """Print a line that is no part of the results."""
+    print(visible(text), file=sys.stderr)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _print_csv(*rows: Iterable[object]) -> None:
@@ -46,12 +70,14 @@ def print_tags(results: Iterable[tuple[str, dict[str, float]]], form: Format) ->
         print("[]" if opening == "[" else "]")
 
 
-def print_ranking(ranking: dict[str, float], form: Format) -> None:
-    rows = [(path, round(score, 6)) for path, score in ranking.items()]
-    if form is Format.csv:
-        _print_csv(("path", "score"), *rows)
-    elif form is Format.json:
-        print(json.dumps([{"path": path, "score": score} for path, score in rows]))
+def print_ranking(ranking: dict[str, float], column: str, form: ListFormat) -> None:
+    rows = [(path, round(value, 6)) for path, value in ranking.items()]
+    if form is ListFormat.csv:
+        _print_csv(("path", column), *rows)
+    elif form is ListFormat.json:
+        print(json.dumps([{"path": path, column: value} for path, value in rows]))
+    elif form is ListFormat.m3u:
+        print(playlist(ranking), end="")
     else:
-        for path, score in rows:
-            print(f"{score:.3f}  {visible(path)}")
+        for path, value in rows:
+            print(f"{value:.3f}  {visible(path)}")

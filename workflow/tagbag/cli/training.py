@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from tagbag.cli.listening import Cores
 from tagbag.cli.progress import progress_bar
-from tagbag.cli.tagging import Cores
 from tagbag.errors import TagbagError
 
 if TYPE_CHECKING:

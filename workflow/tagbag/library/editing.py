@@ -26,12 +26,16 @@ ID3V1_BYTES = 128
 Values = dict[str, list[str]]  # by field
 
 
+class OtherFormat(UnusableClip):
+    """The file is of a format that is never written to."""
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
         yield
     except mediafile.FileTypeError:
-        raise UnusableClip("only MP3, FLAC, Ogg, Opus and M4A files are written to") from None
+        raise OtherFormat("only MP3, FLAC, Ogg, Opus and M4A files are written to") from None
     except mediafile.UnreadableFileError as error:
         raise UnusableClip(f"its tags cannot be read or saved: {error.message}") from None
     except OSError as error:

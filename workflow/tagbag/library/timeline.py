@@ -12,7 +12,8 @@ from PIL import Image
 from tagbag.atomic import replacing
 from tagbag.dataset.tables import write_csv
 from tagbag.library.locks import locked
-from tagbag.pipeline.model import Model, Tagged
+from tagbag.pipeline.model import Model
+from tagbag.pipeline.streaming import Tagged
 from tagbag.reporting.drawing import house_style, wrap
 
 TAGS_SHOWN = 15

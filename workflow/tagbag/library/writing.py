@@ -16,7 +16,7 @@ from tagbag.dataset.written_tags import (
     without,
 )
 from tagbag.errors import TagbagError, suggestion
-from tagbag.library.editing import Values, check_editable, edit, open_media
+from tagbag.library.editing import OtherFormat, Values, check_editable, edit, open_media
 from tagbag.library.locks import locked
 from tagbag.stamps import stamp
 
@@ -55,6 +55,14 @@ def add_tags(path: str, write: Write, *, apply: bool) -> list[Write]:
         return [added], {write.field: _extended(old, new, JOINTS[write.field]), RECORD: record}
 
     return _carry_out(path, plan, apply)
+
+
+def recorded_writes(path: str) -> list[Write]:
+    """Return what has been added to a file, oldest first."""
+    try:
+        return read_writes(open_media(path))
+    except OtherFormat:
+        return []
 
 
 def remove_tags(path: str, time: str | None, *, apply: bool) -> list[Write]:

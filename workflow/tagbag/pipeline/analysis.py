@@ -11,14 +11,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from tagbag.atomic import replacing
-from tagbag.dataset.contents import content_hash
 from tagbag.errors import UnusableClip
 from tagbag.features.base import Features
-from tagbag.features.extraction import extract, listen
-from tagbag.kinds import module_of
 from tagbag.parallel import in_parallel
-from tagbag.provenance import made_by
-from tagbag.settings.base import digest
+from tagbag.pipeline.cache import Cache
+from tagbag.pipeline.cached_file import CachedFile, frames_key
 
 Progress = Callable[[str, int, int], None]  # what is being done, the steps done, and all steps
 
@@ -33,25 +30,23 @@ class Analysed:
 
 
 def _analyse(
-    features: Sequence[Features], folders: list[Path], middle_seconds: int | None, path: Path
+    cache: Cache,
+    features: Sequence[Features],
+    folders: list[Path],  # named by each feature type's key
+    middle_seconds: int | None,
+    path: str,
 ) -> Analysed | UnusableClip:
     try:
-        content = content_hash(path) if path.is_file() else ""
-        files = [folder / f"{content}.npy" for folder in folders]
+        clip = CachedFile(cache, path)
+        files = [folder / f"{clip.content}.npy" for folder in folders]
         if not all(map(Path.exists, files)):
-            recordings = listen(path, features, middle_seconds=middle_seconds)
-            for file, recording, each in zip(files, recordings, features, strict=True):
+            frames = clip.frames(features, [folder.name for folder in folders], middle_seconds)
+            for file, blocks in zip(files, frames, strict=True):
                 with replacing(file) as scratch:
-                    np.save(scratch, np.vstack(list(extract(recording, each))))
-        return Analysed(content, files)
+                    np.save(scratch, np.vstack(list(blocks)))
+        return Analysed(clip.content, files)
     except UnusableClip as problem:
         return problem
-
-
-def frames_key(features: Features) -> str:
-    """Hash all but the audio that decides a clip's frames: settings, code, libraries, weights."""
-    code = made_by("tagbag.features.extraction", module_of("features", features.kind))
-    return digest(features, features.fingerprint(), code)
 
 
 @contextmanager
@@ -66,13 +61,15 @@ def analysed(
 ) -> Iterator[list[Analysed | UnusableClip]]:
     """Yield each file's frames, or the reason why it cannot be used.
 
-    Frames that are written to the folder ``keep_in`` stay there, and are found again.
+    Frames come from the cache where it has them. Those that are written to the folder ``keep_in``
+    also stay there, and are found again.
     """
     with TemporaryDirectory(prefix="tagbag-") as scratch:
         root = Path(keep_in or scratch).absolute()
-        folders = [root / frames_key(each) for each in features]
-        analyse, found = partial(_analyse, features, folders, middle_seconds), []
-        for clip in in_parallel(analyse, [Path(path) for path in paths], cores):
+        folders = [root / frames_key(each, middle_seconds) for each in features]
+        analyse = partial(_analyse, Cache.from_environment(), features, folders, middle_seconds)
+        found = []
+        for clip in in_parallel(analyse, [os.fspath(path) for path in paths], cores):
             found.append(clip)
             if progress:
                 progress("analysing", len(found), len(paths))

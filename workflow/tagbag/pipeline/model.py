@@ -1,48 +1,34 @@
 """Tagging music with a saved model."""
 
+import hashlib
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tagbag.audio.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES, find_files
-from tagbag.audio.recording import Recording
+from tagbag.audio.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES
+from tagbag.audio.identity import identify
 from tagbag.combining import affinity
-from tagbag.dataset.contents import content_hash, values_hash
+from tagbag.dataset.contents import values_hash
 from tagbag.errors import SilentClip, TagbagError, UnusableClip
-from tagbag.features.extraction import extract, listen, listen_whole
-from tagbag.kinds import PRECOMPUTED
-from tagbag.parallel import in_parallel
+from tagbag.features.extraction import extract, listen
+from tagbag.kinds import PRECOMPUTED, module_of
 from tagbag.pipeline.bags import PooledClip, members
 from tagbag.pipeline.model_file import Contents, read_model, write_model
+from tagbag.pipeline.streaming import Paths, Tagged, find_clips, stream
 from tagbag.pipeline.vectors import Vectors
+from tagbag.provenance import made_by
+from tagbag.settings.base import digest
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-
 WINDOW_SECONDS, HOP_SECONDS = 10, 5
 QUIET = 0.01  # of the clip's RMS; a window below it is a pause
-BYTES_FOR_WORKERS = 8 << 20  # less is tagged before worker processes could start
-FILES_PER_TASK = 16
-
-
-@dataclass(frozen=True)
-class Tagged:
-    """The result for one file. One that could not be tagged has a ``problem`` and NaN."""
-
-    path: str
-    probabilities: np.ndarray  # (tags,)
-    problem: UnusableClip | None = None
-    times: np.ndarray | None = None  # (windows, 2) seconds
-    timeline: np.ndarray | None = None  # (windows, tags), NaN in a pause
 
 
 class Model:
@@ -59,7 +45,20 @@ class Model:
         self.tags, self.priors = header.tags, np.array(header.priors)
         self.features = [part.features for part in header.parts]
         self.vectors = Vectors(header, contents.codebooks, len(contents.bags))
-        self._precomputed = self.features[0].kind == PRECOMPUTED
+        self.precomputed = self.features[0].kind == PRECOMPUTED
+        self.suffixes = FEATURE_SUFFIXES if self.precomputed else AUDIO_SUFFIXES
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of all that decides the result for given frames: settings, arrays and code."""
+        header, arrays = self.contents.header, hashlib.sha256()
+        for named in (*self.contents.codebooks, *self.contents.bags):
+            for name in sorted(named):
+                arrays.update(np.asarray(named[name]).tobytes())
+        code = made_by(
+            __name__, module_of("classifier", header.classifier.kind), module_of("lasso", "fast")
+        )
+        return digest(header, arrays.hexdigest(), code)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a file that `load_model` opens."""
@@ -73,23 +72,21 @@ class Model:
     def predict_from_vectors(self, pooled: PooledClip) -> np.ndarray:
         return affinity(self.members([pooled]), self.contents.header.classifier.combination)[0]
 
-    def _pool(self, recordings: Sequence[Recording], content: str) -> PooledClip:
-        frames = [extract(*pair) for pair in zip(recordings, self.features, strict=True)]
+    def pool_frames(self, frames: Sequence[Iterable[np.ndarray]], content: str) -> PooledClip:
         return self.vectors.pool(frames, content)
 
-    def pool_file(self, path: str) -> PooledClip:
-        """Return a file's pooled vectors, or raise `UnusableClip`."""
-        if not self._precomputed:
-            return self._pool(listen(path, self.features), content_hash(path))
+    def pool_precomputed(self, path: str) -> tuple[PooledClip, str]:
+        """Return the pooled vectors and the hash of a file of features, or raise `UnusableClip`."""
         from tagbag.dataset.precomputed import read_instances
 
         (values,) = read_instances(path, [None])
         if isinstance(values, UnusableClip):
             raise values
-        return self.vectors.pool([[values]], values_hash(values))
+        content = values_hash(values)
+        return self.pool_frames([[values]], content), content
 
-    def _over_time(self, path: str) -> dict[str, np.ndarray]:
-        recordings, content = listen_whole(path, self.features), content_hash(path)
+    def over_time(self, path: str) -> dict[str, Any]:
+        recordings, content = listen(path, self.features), identify(path).hash
         whole = recordings[0]
         starts = np.arange(0, max(whole.seconds - HOP_SECONDS - 1, 1e-9), HOP_SECONDS)
         times = np.column_stack([starts, np.minimum(starts + WINDOW_SECONDS, whole.seconds)])
@@ -97,48 +94,19 @@ class Model:
         for row, span in zip(timeline, times, strict=True):
             window = [r.excerpt(*(span * r.rate).round().astype(int).tolist()) for r in recordings]
             if window[0].rms > QUIET * whole.rms:
-                row[:] = self.predict_from_vectors(self._pool(window, content))
+                frames = [extract(*pair) for pair in zip(window, self.features, strict=True)]
+                row[:] = self.predict_from_vectors(self.pool_frames(frames, content))
         return {"times": times, "timeline": timeline}
-
-    def _tag_file(self, path: str, timeline: bool) -> Tagged:
-        try:
-            probabilities = self.predict_from_vectors(self.pool_file(path))
-            return Tagged(path, probabilities, None, **(self._over_time(path) if timeline else {}))
-        except UnusableClip as problem:
-            return Tagged(path, np.full(len(self.tags), np.nan), problem)
-
-    def _tag_files(self, paths: list[str], *, timeline: bool) -> list[Tagged]:
-        return [self._tag_file(path, timeline) for path in paths]
 
     def files(self, paths: Paths) -> list[str]:
         """Return the files, with each folder replaced by the music in it."""
-        files = []
-        for path in map(str, [paths] if isinstance(paths, str | os.PathLike) else paths):
-            if not os.path.isdir(path):
-                files.append(path)
-            elif found := find_files(
-                path, FEATURE_SUFFIXES if self._precomputed else AUDIO_SUFFIXES
-            ):
-                files += [os.path.join(path, file) for file in found]
-            else:
-                raise TagbagError(f"The folder {path} has no music in it. Check the path.")
-        return files
+        return find_clips(paths, self.suffixes).files
 
     def stream(
         self, paths: Paths, *, cores: int | None = None, timeline: bool = False
     ) -> Iterator[Tagged]:
         """Yield each file's result, in order, as soon as it is known."""
-        if timeline and self._precomputed:
-            raise TagbagError("A timeline needs audio, and this model takes precomputed features.")
-        files = self.files(paths)
-        size = sum(os.path.getsize(file) for file in files if os.path.isfile(file))
-        if len(files) < 2 or size < BYTES_FOR_WORKERS:
-            cores = 1
-        # Each task carries the model to its worker.
-        step = 1 if cores == 1 else min(FILES_PER_TASK, -(-len(files) // 8))
-        tasks = [files[at : at + step] for at in range(0, len(files), step)]
-        tag = partial(self._tag_files, timeline=timeline)
-        return chain.from_iterable(in_parallel(tag, tasks, cores))
+        return stream(self, self.files(paths), cores=cores, timeline=timeline)
 
     def tag(self, paths: Paths, *, cores: int | None = None) -> "pd.DataFrame":
         """Return each tag's probability, a row per file.
