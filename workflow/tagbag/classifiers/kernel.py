@@ -1,10 +1,10 @@
 """Kernel ridge regression on all tags, with sharing between tags.
 
-The Gaussian kernel is factored through at most ``landmarks`` rows (Nystrom's method), so memory
-grows with the rows and not with their square. With no more rows than that it is the whole kernel.
+The kernel is factored through at most ``landmarks`` rows (Nystrom's method), so memory grows
+with the rows and not with their square. With no more rows than that it is the whole kernel.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -13,10 +13,12 @@ from tagbag.classifiers.base import Chosen, Classifier
 from tagbag.classifiers.platt import calibrate
 from tagbag.classifiers.preconditioners import inverse_root
 from tagbag.classifiers.rows import State, TrainingRows, best_overall, sigmoid
-from tagbag.settings.base import Auto
+from tagbag.settings.base import AnyCase, Auto
 
-RIDGES = (0.1, 0.3, 1.0, 3.0, 10.0)
-SHARINGS = (0.0, 0.1, 0.3, 1.0)
+# The Laplacian kernel's peak at zero distance acts as a ridge of its own.
+RIDGES = {"gaussian": (0.1, 0.3, 1.0, 3.0, 10.0), "laplacian": (0.03, 0.1, 0.3, 1.0, 3.0)}
+SHARINGS = {"gaussian": (0.0, 0.1, 0.3, 1.0), "laplacian": (0.0, 0.1, 0.3, 0.6)}
+ROUNDING = 1e-3  # added to a squared distance, lest its root magnify the rounding errors near zero
 JITTER = 1e-3  # keeps the landmarks' kernel invertible when rows repeat
 
 
@@ -25,10 +27,12 @@ def _place(state: State, X: np.ndarray) -> np.ndarray:
     return (np.arcsinh(X) - state["origin"]) * state["weights"]
 
 
-def _kernel(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+def _kernel(points: np.ndarray, landmarks: np.ndarray, shape: str) -> np.ndarray:
     exponents = 2 * points @ landmarks.T
     exponents -= np.vecdot(points, points)[:, None]
     exponents -= np.vecdot(landmarks, landmarks)
+    if shape == "laplacian":
+        exponents = -np.sqrt(ROUNDING - exponents.clip(max=0))
     return np.exp(exponents, out=exponents)
 
 
@@ -53,7 +57,7 @@ def _link(scores: np.ndarray) -> np.ndarray:
 
 
 class _Regression:
-    def __init__(self, data: TrainingRows, most: int) -> None:
+    def __init__(self, data: TrainingRows, most: int, shape: str) -> None:
         self.data, self.targets = data, _standard(data.Y, data.known)
         tamed = np.arcsinh(data.X)
         # Each part gets an equal share of a mean squared distance of one.
@@ -64,9 +68,9 @@ class _Regression:
         # Rows are in order of their content's hash, so evenly spaced ones are a random sample.
         chosen = points[np.linspace(0, len(points) - 1, min(most, len(points))).round().astype(int)]
         self.state["landmarks"] = chosen
-        among = _kernel(chosen.astype(float), chosen.astype(float))
+        among = _kernel(chosen.astype(float), chosen.astype(float), shape)
         self.whitening = inverse_root(among, JITTER).T.astype(np.float32)
-        self.features = _kernel(points, chosen) @ self.whitening
+        self.features = _kernel(points, chosen, shape) @ self.whitening
         self.products = self.features.T @ self.features
 
     def solve(self, ridge: float) -> tuple[np.ndarray, np.ndarray]:
@@ -105,6 +109,9 @@ class _Regression:
 class KernelRidge(Classifier):
     """Kernel ridge regression, with sharing between correlated tags."""
 
+    shape: AnyCase[Literal["gaussian", "laplacian"]] = Field(
+        "gaussian", description="The kernel of a distance d: exp(-d²) or exp(-d)."
+    )
     ridge: Auto | Annotated[float, Field(ge=0.01)] = Field(
         "auto", description="The weight of the penalty."
     )
@@ -120,16 +127,17 @@ class KernelRidge(Classifier):
     )
 
     def choose(self, rows: TrainingRows) -> Chosen:
-        regression, candidates, aucs = _Regression(rows, self.landmarks), [], []
-        for ridge in RIDGES if self.ridge == "auto" else [self.ridge]:
+        regression, candidates, aucs = _Regression(rows, self.landmarks, self.shape), [], []
+        for ridge in RIDGES[self.shape] if self.ridge == "auto" else [self.ridge]:
             scores = regression.solve(ridge)[1]
-            for sharing in SHARINGS if self.sharing == "auto" else [self.sharing]:
+            for sharing in SHARINGS[self.shape] if self.sharing == "auto" else [self.sharing]:
                 candidates.append({"ridge": ridge, "sharing": sharing})
                 aucs.append(rows.inner_auc(regression.share(scores, sharing)))
         return candidates[best_overall(np.array(aucs))]
 
     def fit(self, rows: TrainingRows, chosen: Chosen) -> State:
-        regression, sharing = _Regression(rows, self.landmarks), chosen.get("sharing", self.sharing)
+        regression = _Regression(rows, self.landmarks, self.shape)
+        sharing = chosen.get("sharing", self.sharing)
         coefficients, scores = regression.solve(chosen.get("ridge", self.ridge))
         scores = regression.share(scores, sharing)
         spread = np.maximum(scores.std(axis=0), 1e-6)
@@ -139,5 +147,5 @@ class KernelRidge(Classifier):
         }
 
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
-        nearness = _kernel(_place(state, X), state["landmarks"])
+        nearness = _kernel(_place(state, X), state["landmarks"], self.shape)
         return [sigmoid(_link(nearness @ state["coefficients"]), state["sigmoids"])]

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from tagbag.audio.recording import Recording
-from tagbag.settings.base import Pooling, Settings
+from tagbag.settings.base import Pooling, Seconds, Settings
 
 
 class Features(Settings):
@@ -19,10 +19,17 @@ class Features(Settings):
     environment: ClassVar[str] = "core"  # the file in envs/, and the extra of that name
     # Those that suit these frames; the first is the default.
     poolings: ClassVar[tuple[Pooling, ...]] = ("mean-std", "mean", "sum-sqrt", "segments")
+    # The length of an excerpt under `seconds`. This one holds a window of the texture or a patch
+    # of musicnn. Parts of a recipe that agree on it are decoded together.
+    excerpt_seconds: ClassVar[float] = 3.01
 
     kind: str
     normalise: bool = Field(
         False, description="Trim the silence around each clip and scale it to one level."
+    )
+    seconds: Seconds = Field(
+        None,
+        description="Analyse at most this much of a clip, in evenly spaced excerpts; null for all.",
     )
 
     @property

@@ -39,6 +39,8 @@ ORDERS = (
 class OpenEchoNest(Features):
     """Twelve timbre and twelve pitch values for each segment between onsets."""
 
+    excerpt_seconds = 10
+
     @property
     def sample_rate(self) -> int:
         return RATE

@@ -17,6 +17,7 @@ class Embeddings(Features):
     """The hidden states of a pretrained audio model."""
 
     environment = "embeddings"
+    excerpt_seconds = 10
     poolings = ("mean-std", "mean", "sum-sqrt")
 
     model: str = Field("openai/whisper-tiny", description="A Hugging Face name or a local folder.")

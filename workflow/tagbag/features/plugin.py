@@ -16,6 +16,8 @@ from tagbag.settings.base import MayBeEmpty
 class Plugin(Features):
     """Your own function of a clip's samples."""
 
+    excerpt_seconds = 10
+
     rate: int = Field(22050, ge=1000, le=192000, description="Samples a second.")
     options: MayBeEmpty[dict[str, Any]] = Field(
         {}, description="Keyword arguments for the function."

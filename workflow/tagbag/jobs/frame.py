@@ -14,12 +14,14 @@ from tagbag.kinds import read_kind
 def run(manifest: Path, settings: dict[str, Any], test: str, frames: Path) -> None:
     """``test`` is ``clean``, or the degradation that the clips first undergo."""
     shard, features = Manifest.read(manifest), read_kind("features", settings)
-    assert test == "clean"
+    degradation = None if test == "clean" else test
     with writing(frames) as file:
         group = GroupWriter(file, FRAMES)
         for clip in shard.clips:
             with suppress(UnusableClip):
                 path = Path(shard.root, clip["file"])
-                (recording,) = listen(path, [features], middle_seconds=shard.middle_seconds)
+                (recording,) = listen(
+                    path, [features], middle_seconds=shard.middle_seconds, degradation=degradation
+                )
                 group.add(clip["name"], extract(recording, features))
         group.finish()

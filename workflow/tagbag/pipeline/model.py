@@ -15,7 +15,7 @@ from tagbag.audio.identity import identify
 from tagbag.combining import affinity
 from tagbag.dataset.contents import values_hash
 from tagbag.errors import SilentClip, TagbagError, UnusableClip
-from tagbag.features.extraction import extract, listen
+from tagbag.features.extraction import extract, listen_whole
 from tagbag.kinds import PRECOMPUTED, module_of
 from tagbag.pipeline.bags import PooledClip, members
 from tagbag.pipeline.model_file import Contents, read_model, write_model
@@ -86,7 +86,7 @@ class Model:
         return self.pool_frames([[values]], content), content
 
     def over_time(self, path: str) -> dict[str, Any]:
-        recordings, content = listen(path, self.features), identify(path).hash
+        recordings, content = listen_whole(path, self.features), identify(path).hash
         whole = recordings[0]
         starts = np.arange(0, max(whole.seconds - HOP_SECONDS - 1, 1e-9), HOP_SECONDS)
         times = np.column_stack([starts, np.minimum(starts + WINDOW_SECONDS, whole.seconds)])

@@ -29,6 +29,19 @@ fusion:
       texture: {kind: texture, normalise: true, pooling: mean}
   classifier: {kind: kernel}
 
+musicnn:
+  features: {kind: musicnn}
+  pooling: mean
+  classifier: {kind: logistic}
+
+fusion-musicnn:
+  features:
+    kind: combined
+    parts:
+      musicnn: {kind: musicnn, layers: [penultimate, mean-pool], normalise: true, pooling: mean}
+      texture: {kind: texture, normalise: true, pooling: mean}
+  classifier: {kind: kernel, shape: laplacian}
+
 embeddings:
   features: {kind: embeddings, normalise: true}
   pooling: mean-std

@@ -33,6 +33,7 @@ Name = Annotated[
 ]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(gt=0, le=1)]
+Seconds = Annotated[float, Field(ge=1, le=86400)] | None  # of a clip; None for all
 Auto = AnyCase[Literal["auto"]]
 Pooling = Literal["sum-sqrt", "mean-std", "mean", "segments"]
 Solver = Literal["fast", "reference"]

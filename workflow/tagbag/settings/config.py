@@ -9,6 +9,7 @@ from tagbag.settings.base import (
     MayBeEmpty,
     Name,
     Pooling,
+    Seconds,
     Seed,
     Settings,
     Several,
@@ -53,6 +54,7 @@ class Combined(Settings):
         min_length=1,
         description="Features by name. Each may have its own `pooling`; null removes a part.",
     )
+    seconds: Seconds = Field(None, description="If given, every part's `seconds`.")
 
     @property
     def shared(self) -> dict[str, Any]:

@@ -28,6 +28,8 @@ MOST_CHANNELS = 32
 class Mirex(Features):
     """MIRtoolbox's features for each segment of a clip."""
 
+    excerpt_seconds = 10
+
     segmentation: bool = Field(True, description="Cut clips at the novelty curve's peaks.")
 
     @property

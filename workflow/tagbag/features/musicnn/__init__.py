@@ -29,7 +29,9 @@ Layer = Literal["penultimate", "mean-pool", "max-pool", "tags"]
 class Musicnn(Features):
     """A network trained to tag music. Each patch of three seconds is an instance."""
 
-    kind: Literal["musicnn"] = "musicnn"
+    poolings = ("mean", "mean-std", "segments")
+
+    kind: str = "musicnn"
     model: AnyCase[Literal["msd", "mtt"]] = Field(
         "msd", description="The network: trained on the Million Song Dataset or on MagnaTagATune."
     )
