@@ -6,8 +6,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
 .PHONY: demo test lint embeddings models
 
 demo: .venv/.core
-	$(BIN)/snakemake --cores $(CORES)
-	@echo "See results/report.html, results/figures/figure2.pdf and results/tables/table2.md."
+	@$(BIN)/tagbag run --cores $(CORES)
 
 test: .venv/.test
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadgroup
@@ -17,6 +16,7 @@ lint: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/snakemake --lint
 
 embeddings: .venv/.core

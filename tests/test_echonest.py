@@ -4,11 +4,12 @@ import pytest
 from tagbag.audio.recording import Recording
 from tagbag.features import echonest
 
-RATE = echonest.rate({})
+RATE = echonest.RATE
+FEATURES = echonest.OpenEchoNest(kind="open-echonest")
 
 
 def features(signal):
-    return np.vstack(list(echonest.extract(Recording.from_array(signal, RATE), {})))
+    return np.vstack(list(FEATURES.extract(Recording.from_array(signal, RATE))))
 
 
 def tone(note, seconds, decay=0.0):
@@ -62,7 +63,7 @@ def test_chunks_do_not_show(monkeypatch):
     signal = np.concatenate([melody(20)[0], tone(60, 9), np.zeros(3 * RATE), melody(20)[0]])
     whole = features(signal)
     monkeypatch.setattr(echonest, "CHUNK", 1000)
-    blocks = list(echonest.extract(Recording.from_array(signal, RATE), {}))
+    blocks = list(FEATURES.extract(Recording.from_array(signal, RATE)))
     assert len(blocks) > 4
     np.testing.assert_allclose(np.vstack(blocks), whole, atol=1e-3)
 

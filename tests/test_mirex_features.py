@@ -9,7 +9,7 @@ from scipy import stats
 
 from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
-from tagbag.features.mirex import FEATURE_NAMES, envelope, extract, mirex_features, pitch, timbre
+from tagbag.features.mirex import FEATURE_NAMES, Mirex, envelope, mirex_features, pitch, timbre
 from tagbag.features.mirex.analysis import Analysis
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -171,7 +171,7 @@ AWKWARD = {
 @pytest.mark.parametrize("segmentation", [False, True])
 def test_awkward_clips_give_numbers_or_nan(name, segmentation):
     recording = Recording.from_array(AWKWARD[name], RATE)
-    rows = np.vstack(list(extract(recording, {"segmentation": segmentation})))
+    rows = np.vstack(list(Mirex(kind="mirex", segmentation=segmentation).extract(recording)))
     assert rows.dtype == np.float32 and rows.shape[1] == len(FEATURE_NAMES)
     assert not np.isinf(rows).any()
     assert np.isfinite(rows[:, FEATURE_NAMES.index("rms_mean")]).all()

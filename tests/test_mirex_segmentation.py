@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from tagbag.audio.recording import Recording
-from tagbag.features.mirex import FEATURE_NAMES, extract, mirex_features
+from tagbag.features.mirex import FEATURE_NAMES, Mirex, mirex_features
 from tagbag.features.mirex.analysis import Analysis
 from tagbag.features.mirex.segmentation import boundaries, novelty
 
@@ -74,8 +74,8 @@ def test_most_joins_of_spliced_songs_are_found(real_data):
 def test_each_segment_gets_its_own_statistics():
     parts = band_of_noise(300, 4), band_of_noise(3000, 6)
     recording = Recording.from_array(np.concatenate(parts), RATE)
-    (whole,) = extract(recording, {"segmentation": False})
-    (segments,) = extract(recording, {"segmentation": True})
+    (whole,) = Mirex(kind="mirex", segmentation=False).extract(recording)
+    (segments,) = Mirex(kind="mirex").extract(recording)
     assert len(whole) == 1
     for name in "centroid_mean", "mfcc1_mean", "chroma_centroid_mean":
         alone = [mirex_features(part, RATE)[name] for part in parts]

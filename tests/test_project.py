@@ -6,9 +6,7 @@ import tomllib
 import configuration
 import pytest
 import yaml
-from tagbag.planning.schema import schema
 
-from tagbag.kinds import MODULES
 from workflows import ROOT
 
 PINS = re.findall(r"^([\w-]+)==(\S+)", (ROOT / "requirements.lock").read_text(), re.M)
@@ -29,14 +27,9 @@ def test_every_dependency_is_locked():
     assert {re.split("[<>=]", line)[0].lower() for group in groups for line in group} <= set(LOCKED)
 
 
-def test_the_configuration_page_is_the_schemas():
+def test_the_configuration_page_and_the_schema_are_those_of_the_settings():
     assert configuration.PAGE.read_text() == configuration.page(), "run docs/configuration.py"
-
-
-def test_the_schema_and_the_code_know_the_same_kinds():
-    kinds = {f"features.{kind}" for kind in MODULES["extractor"] if kind != "precomputed"}
-    kinds |= {"features.combined", *(f"classifier.{kind}" for kind in MODULES["classifier"])}
-    assert kinds == {name for name in schema()["$defs"] if "." in name}
+    assert configuration.SCHEMA.read_text() == configuration.schema(), "run docs/configuration.py"
 
 
 def test_the_shipped_configs_do_not_overwrite_each_others_experiments():

@@ -1,21 +1,24 @@
-"""Draws, pooling, folds, sigmoids and the classifiers."""
+"""Draws, pooling, sigmoids and the classifiers."""
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 from sklearn.calibration import _sigmoid_calibration
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from tagbag.planning.recipes import resolve
+from sklearn.preprocessing import StandardScaler
 
-from tagbag.classifiers import kernel, multitag, stacking
+from tagbag.classifiers import kernel, stacking
+from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.layer import Layer
 from tagbag.classifiers.platt import fit_sigmoids
 from tagbag.classifiers.rows import TrainingRows, tag_auc
 from tagbag.combining import combine
-from tagbag.dataset.folds import assign_folds, merge_groups
 from tagbag.draws import bag_size, draw_counts
 from tagbag.features.pooling import mean_std, sum_sqrt
+from tagbag.pipeline.bags import TrainingSet, in_order_of_content, members, share_of
+from tagbag.pipeline.recipe import resolve
 
 
 def test_a_bag_holds_the_floor_and_at_least_one():
@@ -49,23 +52,6 @@ def test_pooling_equals_pooling_the_drawn_rows():
     )
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_folds_keep_groups_whole_and_spread_tags(seed):
-    rng = np.random.default_rng(seed)
-    Y, groups = rng.random((400, 20)) < 0.06, rng.integers(0, 250, 400)
-    folds = assign_folds(Y, groups, 5, seed)
-    assert len(set(zip(groups, folds, strict=True))) == len(set(groups))
-    assert np.ptp(np.bincount(folds)) <= 8
-    assert np.array([Y[folds == fold].sum(axis=0) for fold in range(5)]).std(axis=0).mean() < 1
-    assert np.array_equal(folds, assign_folds(Y, 999 - groups, 5, seed))
-    assert not np.array_equal(folds, assign_folds(Y, groups, 5, seed + 1))
-
-
-def test_identical_files_join_their_groups():
-    groups = merge_groups(["a", "b", "b", "", ""], ["x", "x", "y", "z", "w"])
-    assert groups.tolist() == [0, 0, 0, 1, 2]
-
-
 @pytest.mark.parametrize("separation", [0.5, 2, 10])
 def test_sigmoids_are_scikit_learns(separation):
     rng = np.random.default_rng(0)
@@ -79,7 +65,9 @@ def test_sigmoids_are_scikit_learns(separation):
 def test_the_inner_auc_counts_ties_as_scikit_learn_does():
     rng = np.random.default_rng(0)
     Y, scores = rng.random((50, 3)) < 0.3, rng.integers(0, 4, (50, 3)).astype(float)
-    assert tag_auc(Y, scores) == pytest.approx(roc_auc_score(Y, scores, average=None))
+    known = rng.random((50, 1)).repeat(3, axis=1) < 0.7
+    expected = roc_auc_score(Y[known[:, 0]], scores[known[:, 0]], average=None)
+    assert tag_auc(Y & known, scores, known) == pytest.approx(expected)
 
 
 def test_the_rank_ensemble_averages_ranks_and_spans_zero_to_one():
@@ -87,14 +75,17 @@ def test_the_rank_ensemble_averages_ranks_and_spans_zero_to_one():
     assert combine(members, "rank").ravel().tolist() == [0, 1, 1]
 
 
-def test_left_out_scores_equal_refitting_without_the_group():
+def test_left_out_scores_equal_refitting_without_the_group_and_the_unknown_rows():
     rng = np.random.default_rng(0)
     X, Y = rng.normal(size=(60, 5)).astype(np.float32), rng.random((60, 2)) < 0.4
-    groups = np.arange(60) // 4
-    regression = kernel._Regression(TrainingRows(X, Y, groups, groups % 3, np.zeros(5, int)), 60)
+    groups, known = np.arange(60) // 4, np.arange(60)[:, None] % [61, 3] != [-1, 0]
+    rows = TrainingRows(X, Y & known, known, groups, groups % 3, np.zeros(5, int))
+    regression = kernel._Regression(rows, 60, "gaussian")
     points, held = kernel._place(regression.state, X), groups == 3
-    peer = KernelRidge(1.0, kernel="rbf", gamma=1).fit(points[~held], regression.targets[~held])
-    assert regression.solve(1.0)[1][held] == pytest.approx(peer.predict(points[held]), abs=0.01)
+    for tag, used in enumerate(known.T & ~held):
+        peer = KernelRidge(1.0, kernel="rbf", gamma=1)
+        expected = peer.fit(points[used], regression.targets[used, tag]).predict(points[held])
+        assert regression.solve(1.0)[1][held, tag] == pytest.approx(expected, abs=0.01)
 
 
 @pytest.mark.parametrize("noise", [0, 1, 3])
@@ -104,28 +95,46 @@ def test_the_search_for_c_finds_the_best_of_the_whole_grid(noise):
     X = rng.normal(size=(300, 60)).astype(np.float32)
     Y = X[:, :12] + noise * rng.normal(size=(300, 12)) > 1
     X[:, :12] *= 1 if noise > 1 else 0.3
-    data = TrainingRows(X, Y, np.arange(300), np.arange(300) % 3, np.zeros(60, int))
-    layer = Layer(X, data, "fast")
+    data = TrainingRows(
+        X, Y, np.ones_like(Y), np.arange(300), np.arange(300) % 3, np.zeros(60, int)
+    )
+    layer = Layer(X, data)
     aucs = {C: data.inner_auc(layer.out_of_fold(C)).mean() for C in layer.grid()}
-    chosen = stacking.tune(data, {"C": "auto", "stacking": False, "solver": "fast"})
+    chosen = stacking.StackedSvm(kind="svm", stacking=False).choose(data)
     assert chosen == {"C": max(aucs, key=aucs.get)}
 
 
-def learn(recipe, overrides, X, Y, unseen, groups=None):
-    settings = resolve(recipe, {}, overrides, precomputed=True).classifier("fast")
-    groups = np.arange(len(Y)) if groups is None else groups
-    labels = multitag.Labels(Y, groups, assign_folds(Y, groups, 3, 0))
-    train, test = (multitag.Clips.join([[row[None]] for row in np.float32(x)]) for x in (X, unseen))
-    data = train, labels, np.arange(len(Y))
-    state = multitag.fit(*data, settings | multitag.tune(*data, settings))
-    return multitag.predict(state, settings["kind"], test).mean(axis=0)
+def learn(recipe, overrides, X, Y, unseen, groups=None, bagging=None):
+    learner = resolve(recipe, overrides, precomputed=True).learner()
+    order, labels = in_order_of_content([f"{n:05}" for n in range(len(Y))], Y, groups)
+    bags = range(3 if bagging else 1)
+    train, test = ([[[row[None]] * len(bags)] for row in np.float32(x)] for x in (X[order], unseen))
+    training = TrainingSet(learner, labels, range(len(order)))
+    states = list(training.fit(train, bagging or Bagging(), bags, training.choose(train)))
+    return members(learner.classifier, states, test).mean(axis=(0, 1))
+
+
+def other(kind, **settings):
+    return "audio-words", {"classifier": {"kind": kind, **settings}}
 
 
 CLASSIFIERS = [("audio-words", {}), ("mirex2009", {}), ("fusion", {})]
+SKLEARNS = [
+    other("logistic"),
+    other(
+        "mlp", options={"hidden_layer_sizes": [32], "alpha": "1e-1", "learning_rate_init": 0.005}
+    ),
+    other("sklearn.svm:LinearSVC", tune={"C": [1e-9, 0.1]}),
+    other(
+        "sklearn.ensemble:RandomForestClassifier",
+        options={"n_estimators": 30, "min_samples_leaf": 9, "max_features": None},
+    ),
+]
 
 
 @pytest.mark.parametrize(
-    ("recipe", "overrides"), [*CLASSIFIERS, ("fusion", {"classifier.landmarks": 250})]
+    ("recipe", "overrides"),
+    [*CLASSIFIERS, *SKLEARNS[:3], ("fusion", {"classifier.landmarks": 250})],
 )
 def test_classifiers_find_the_true_chances_despite_gaps_constants_and_rare_tags(recipe, overrides):
     rng = np.random.default_rng(0)
@@ -154,3 +163,36 @@ def test_a_small_c_on_z_scores_still_learns_rare_tags():
     Y = X[:, :6] > 12
     settings = {"classifier.C": 1e-4, "classifier.stacking": False}
     assert roc_auc_score(Y[600:], learn("audio-words", settings, X[:600], Y[:600], X[600:])) > 0.98
+
+
+@pytest.mark.parametrize("bagging", [None, Bagging("inter", 0.8)], ids=["baseline", "inter"])
+@pytest.mark.parametrize(("recipe", "overrides"), CLASSIFIERS + SKLEARNS)
+def test_an_unknown_label_is_not_a_no(recipe, overrides, bagging):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1400, 4))
+    chances = 1 / (1 + np.exp(-2 * X))
+    Y = (rng.random(chances.shape) < chances)[:400].astype(float)
+    Y[:260, 1:3], Y[::2, 3] = np.nan, np.nan
+    found = learn(recipe, overrides, X[:400], Y, X[400:], bagging=bagging)
+    assert found.mean(axis=0) == pytest.approx(np.nanmean(Y, axis=0), abs=0.07)
+    assert roc_auc_score(chances[400:] > 0.5, found, average=None).min() > 0.85
+
+
+def test_the_saved_logistic_probe_is_scikit_learns():
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(100, 6)), rng.random((100, 2)) < 0.4
+    found = learn(*other("logistic", C=0.05, z_limit=None), X, Y, X)
+    scaled = StandardScaler().fit_transform(X)
+    for tag in range(2):
+        expected = LogisticRegression(C=0.05).fit(scaled, Y[:, tag]).predict_proba(scaled)[:, 1]
+        assert found[:, tag] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_training_shares_are_nested_sets_of_whole_groups(seed):
+    groups = np.random.default_rng(seed).integers(0, 80, 200)
+    _, labels = in_order_of_content([f"{n:03}" for n in range(200)], np.ones((200, 1)), groups)
+    quarter, half, whole = (set(share_of(labels, range(200), s, seed)) for s in (0.25, 0.5, 1))
+    assert quarter < half < whole == set(range(200))
+    assert (len(quarter), len(half)) == pytest.approx((50, 100), abs=4)
+    assert not set(groups[list(half)]) & set(groups[list(whole - half)])

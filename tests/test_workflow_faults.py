@@ -5,8 +5,10 @@ import resource
 import signal
 import subprocess
 import time
+from contextlib import chdir
 
 import pytest
+from platformdirs import user_cache_path
 
 from tagbag.atomic import write_text
 from tagbag.planning.store import Store
@@ -36,7 +38,7 @@ def test_kills_and_a_full_disk_cost_only_the_unfinished_work(tmp_path, music):
     status, output = project.attempt(preexec_fn=fill_disk)
     assert status != 0
     assert "tagbag: [Errno 27] File too large" in output
-    assert not list(project.results.glob("store/frame/*/frames.shard"))
+    assert not list(project.results.glob("store/frames/**/*.h5"))
 
     for stage in STAGES[1:]:
         kill_during(project, stage)
@@ -58,12 +60,13 @@ def test_a_device_is_written_to_and_not_replaced(tmp_path):
 def test_a_second_run_in_the_same_folder_is_refused(tmp_path, music):
     project = Project(tmp_path, music)
     project.run("-n")
-    store = Store(project.results / "store")
-    store.lock()
+    store = Store()
+    with chdir(project.folder):
+        store.lock()
     status, output = project.attempt()
     assert status != 0
     assert "Another run is using" in output
-    assert not list(project.results.glob("store/inspect/*/clips.json"))
+    assert not list(project.results.glob("store/clips/**/*.json"))
 
 
 @pytest.mark.parametrize(
@@ -101,3 +104,17 @@ def test_more_than_a_tenth_unusable_stops_the_run(tmp_path, music):
     assert status != 0
     assert "4 of 36 clips are unusable, which is over a tenth: 4 x text, not audio" in output
     assert "Traceback" not in output
+
+
+def test_run_ends_with_the_scores_in_a_few_lines_even_with_a_read_only_home(tmp_path, music):
+    project = Project(tmp_path, music)
+    project.command()
+    (home := tmp_path / "home").write_text("no folder can be made in a file, even by root")
+    environment = {key: value for key, value in os.environ.items() if key != "XDG_CACHE_HOME"}
+    environment |= {"HOME": str(home), "NUMBA_CACHE_DIR": str(user_cache_path("tagbag"))}
+    finished = tagbag("run", "--configfile", "my.yaml", cwd=project.folder, env=environment)
+    assert finished.returncode == 0, finished.stderr
+    score = project.scores().query("metric == 'rauc'").value.mean()
+    assert f"{score:.3f}".lstrip("0") in finished.stderr
+    assert "results/report.html" in finished.stderr
+    assert len(finished.stderr.splitlines()) < 25

@@ -1,13 +1,15 @@
 """A change reruns what it affects, and nothing else."""
 
 import os
+import re
 import shutil
+from itertools import pairwise
 
 import numpy as np
 import pytest
 import soundfile
 
-from workflows import AFTER_TRAINING, Project, tagbag
+from workflows import AFTER_TRAINING, PUBLISHING, ROOT, Project, tagbag
 
 pytestmark = pytest.mark.xdist_group("reruns")
 
@@ -56,7 +58,7 @@ def test_a_new_q_runs_only_its_own_jobs_and_going_back_trains_nothing(project):
     before = project.scores()
     project.experiment["q"] = [0.3, 0.6]
     jobs = project.run()
-    assert jobs["train"] == jobs["evaluate"] == 2
+    assert (jobs["train"], jobs["evaluate"]) == (2, 4)
     assert set(jobs) <= AFTER_TRAINING | {"train"}
     project.experiment["q"] = [0.6]
     assert set(project.score()) == {"collect", "scores"}
@@ -65,16 +67,14 @@ def test_a_new_q_runs_only_its_own_jobs_and_going_back_trains_nothing(project):
 
 def test_a_larger_k_trains_only_new_bags_and_equals_a_fresh_run(project, tmp_path, music):
     project.experiment["K"] = [1, 2, 5]
-    assert project.score()["train"] == 2
-    ranges = [path.name.split("-", 1)[1] for path in (project.results / "store/train").iterdir()]
-    assert sorted(ranges) == ["0-1", "0-1", "0-2", "0-2", "2-5", "2-5"]
+    assert "train" not in project.run("-n")
+    project.experiment |= {"K": [1, 2, 6], "bagging": ["inter"]}
+    assert project.score()["train"] == 1
+    assert "bagging=inter, q=0.6, replace=with, repeat=0, bags=5-15" in project.output
 
     fresh = Project(tmp_path / "fresh", music, **project.experiment)
     fresh.score(cores=1)
     assert fresh.scores().equals(project.scores())  # on one core and on two
-
-    project.experiment["K"] = [3]
-    assert "train" not in project.run("-n")
 
 
 def test_a_new_c_leaves_the_features_alone(project):
@@ -85,7 +85,10 @@ def test_a_new_c_leaves_the_features_alone(project):
 @pytest.mark.parametrize("file", ["reporting/drawing.py", "reporting/paper.mplstyle"])
 def test_an_edit_to_plotting_code_only_redraws(project, file):
     project.edit_code(file)
-    assert set(project.run("-n")) == {"figure2", "pipeline", "experiment_figures", "report"}
+    jobs = set(project.run("-n"))
+    assert (
+        {"figure1", "figure2", "report"} <= jobs <= PUBLISHING - {"evaluate", "collect", "scores"}
+    )
 
 
 def test_an_edit_to_the_lasso_encodes_again_but_decodes_nothing(project):
@@ -132,7 +135,7 @@ def test_clean_deletes_only_what_no_experiment_uses(project):
     first = project.experiment.copy()
     project.experiment |= {"name": "other", "q": [0.2]}
     project.score()
-    kept = {path.parent for path in project.results.glob("store/train/*/bags.npz")}
+    kept = set(project.results.glob("store/bags/**/*.npz"))
     assert tagbag("clean", "--delete", cwd=project.folder).returncode == 0
     assert all(path.exists() for path in kept)
 
@@ -148,3 +151,69 @@ def test_clean_deletes_only_what_no_experiment_uses(project):
 def test_snakemakes_own_report_is_made(project):
     project.run("--report", "snakemake.html")
     assert "figure2.svg" in (project.folder / "snakemake.html").read_text()
+
+
+def test_the_rule_graph_shows_the_whole_chain_before_anything_has_run(tmp_path):
+    graph = tagbag("run", "--rulegraph", cwd=tmp_path).stdout
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
+    chain = ("synthesise", "frame", "dictionary", "encode", "tune", "train", "evaluate", "collect")
+    assert set(pairwise([*chain, "figure2", "report"])) <= edges
+
+
+def test_an_edit_to_the_table_reader_decodes_nothing(project):
+    project.edit_code("dataset/tables.py")
+    assert not {"frame", "dictionary", "encode", "train"} & set(project.run("-n"))
+
+
+@pytest.mark.parametrize("forget", ["folder", "triggers"])
+def test_stale_scores_are_noticed_without_snakemakes_own_records(project, forget):
+    arguments = ["results/scores.csv", "--rerun-triggers=mtime"][: 1 + (forget == "triggers")]
+    before, first = project.scores(), dict(project.experiment)
+    for experiment in ({"K": [2], "set": first["set"] | {"classifier.C": 0.01}}, first):
+        if forget == "folder":
+            shutil.rmtree(project.folder / ".snakemake")
+        project.experiment |= experiment
+        assert project.run(*arguments)["collect"] == 1
+        assert project.scores().equals(before) == (experiment is first)
+
+
+def test_a_deleted_cell_is_made_again(project):
+    next(project.results.glob("store/cells/**/intra/**/K2.npz")).unlink()
+    (project.results / "experiments/sweep/scores.csv").unlink()
+    assert project.score() == {"evaluate": 1, "collect": 1, "scores": 1}
+
+
+def test_another_version_of_a_library_reruns_the_stages_that_use_it(project, monkeypatch):
+    def install(library):
+        (folder := project.folder / library / f"{library}-99.dist-info").mkdir(parents=True)
+        (folder / "METADATA").write_text(f"Name: {library}\nVersion: 99.1\n")
+        monkeypatch.setenv("PYTHONPATH", f"{folder.parent}{os.pathsep}{ROOT / 'workflow'}")
+
+    assert "99.1" not in (project.results / "report.html").read_text()
+    install("soxr")
+    assert project.run("-n")["frame"] == 2
+    install("matplotlib")
+    assert not set(project.run("-n")) - (PUBLISHING - {"evaluate"})
+
+
+def test_a_model_does_not_outlive_its_export_and_a_users_file_outlives_a_rerun(project):
+    folder = project.results / "experiments/sweep"
+    (folder / "figures/mine.pdf").write_text("mine")
+    project.experiment["export"] = True
+    project.run("results/experiments/sweep/model.tagbag")
+    project.experiment |= {"export": False, "K": [2]}
+    project.run()
+    assert not (folder / "model.tagbag").exists()
+    assert (folder / "figures/mine.pdf").read_text() == "mine"
+
+
+def test_the_published_folds_are_not_rewritten_while_they_are_in_use(project):
+    folds, tags = project.results / "datasets/mine/folds.csv", project.folder / "music/tags.csv"
+    before = folds.read_text()
+    tags.write_text("".join(tags.read_text().splitlines(keepends=True)[:-6]))
+    project.dataset["folds"] = "results/datasets/mine/folds.csv"
+    project.experiment |= {"bagging": ["inter"], "K": [1]}
+    project.run()
+    assert len(project.predictions()["0/clips"]) == 30
+    assert folds.read_text() == before

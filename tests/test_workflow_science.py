@@ -106,7 +106,8 @@ def test_a_plugin_is_used_and_watched_and_its_model_needs_trust(tmp_path, music)
     project = Project(
         tmp_path, music, recipe="own", set={}, export={"bagging": "intra", "K": 2, "q": 0.5}
     )
-    plugin = project.folder / "my_features.py"
+    (project.folder / "my_features.py").write_text("from my_bands import bands\n")
+    plugin = project.folder / "my_bands.py"
     plugin.write_text(
         textwrap.dedent("""
         import numpy as np

@@ -13,10 +13,12 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 SMALL_WORDS = {"features.atoms": 32, "features.bands": 24, "features.sample": 1000}
-AFTER_TRAINING = {
-    *("evaluate", "collect", "scores", "figure2", "tables", "pipeline"),
-    *("experiment_figures", "report"),
+PUBLISHING = {
+    name
+    for stage in ("evaluation", "reporting")
+    for name in re.findall(r"^rule (\w+)", (ROOT / f"workflow/rules/{stage}.smk").read_text(), re.M)
 }
+AFTER_TRAINING = PUBLISHING | {"evaluate", "export"}
 
 
 def tagbag(*arguments, **options):

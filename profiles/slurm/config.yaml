@@ -9,6 +9,8 @@ default-resources:
 groups:
   inspect: inspect
   frame: frame
+  frame_for_now: spectra
+  read_features: precomputed
   dictionary: dictionary
   encode: encode
   tune: tune
@@ -17,6 +19,8 @@ groups:
 group-components:
   inspect: 8
   frame: 8
+  spectra: 8
+  precomputed: 8
   dictionary: 5
   encode: 8
   tune: 5

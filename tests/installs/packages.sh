@@ -17,9 +17,9 @@ for kind in wheel git; do
         [ "$(id -u)" != 0 ] || tagbag=(setpriv --bounding-set -dac_override "${tagbag[@]}")
         quietly "${tagbag[@]}" run
         gives_the_demo . "a read-only install from $kind"
-        music=$(echo results/store/synthesise/*)
+        music=results/store/synthetic/demo
         quietly "${tagbag[@]}" train "$music/audio" "$music/tags.csv" -o my.tagbag --folds 2
-        test "$("${tagbag[@]}" tag my.tagbag "$music/audio" --format csv | wc -l)" = 601
+        test "$("${tagbag[@]}" tag my.tagbag "$music/audio" --top 5 --format csv | wc -l)" = 601
         echo "ok: it trains and tags"
     )
     test -z "$(find "$kind" -newer installed)"

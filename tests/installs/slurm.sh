@@ -44,4 +44,4 @@ PATH="$bin:$PATH" quietly snakemake --snakefile "$root/Snakefile" --directory wo
     --profile "$root/profiles/slurm" --slurm-status-command squeue \
     --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2
 gives_the_demo work Slurm
-echo "$(ls work/results/store/*/*/finished | wc -l) jobs ran in $(squeue -h -t all | wc -l) submissions"
+echo "$(find work/results/store -name '*.job.json' | wc -l) jobs ran in $(squeue -h -t all | wc -l) submissions"

@@ -1,340 +1,737 @@
+# Written by docs/configuration.py from the settings classes.
 $schema: https://json-schema.org/draft/2020-12/schema
-title: Top level
-type: object
-additionalProperties: false
-required: [experiments]
-properties:
-  seed:
-    description: Seeds the folds, and is each experiment's seed for dictionaries and draws.
-    $ref: "#/$defs/seed"
-  datasets:
-    description: Data sets by name. Defining one runs nothing, and a built-in one needs no entry.
-    type: object
-    propertyNames: {$ref: "#/$defs/name"}
-    additionalProperties: {$ref: "#/$defs/dataset"}
-    default: {}
-  recipes:
-    description: Your own recipes by name.
-    type: object
-    propertyNames: {$ref: "#/$defs/name"}
-    additionalProperties: {$ref: "#/$defs/recipe"}
-    default: {}
-  experiments:
-    description: What to run. Your list replaces the demo's.
-    type: array
-    minItems: 1
-    items: {$ref: "#/$defs/experiment"}
-
 $defs:
-  name:
-    description: a name of letters, digits, `.`, `_` and `-`
-    type: string
-    pattern: "^\\w[\\w.-]{0,79}$"
-
-  dataset:
-    title: A data set
-    type: object
+  Columns:
     additionalProperties: false
-    properties:
-      audio: {description: A folder of audio files., type: string}
-      precomputed:
-        description: In place of `audio`, a folder of per-clip arrays or a table with a row a clip.
-        type: string
-      tags: {description: The tag file. A dictionary corpus needs none., type: string}
-      columns: {description: Which columns of the tag file to read., $ref: "#/$defs/columns"}
-      min_clips:
-        description: Keep the tags that are on at least this many clips; 2 if left out.
-        type: integer
-        minimum: 1
-      vocabulary:
-        description: In place of `min_clips`, the tags to keep, or a file with one a line.
-        type: [array, string]
-        items: {type: string}
-      folds:
-        description: The number of folds, 5 if left out, or a file of fixed splits.
-        type: [integer, string]
-        minimum: 2
-        maximum: 100
-      path: {description: Your own copy of a built-in data set., type: string}
-      mirror: {description: A base URL that replaces a built-in data set's hosts., type: string}
-      checksums:
-        description: File name to hash, in place of a built-in data set's own.
-        type: object
-        additionalProperties: {type: string}
-      clips:
-        description: How many clips the synthetic `demo` data set has; 120 if left out.
-        type: integer
-        minimum: 24
-
-  columns:
-    title: A data set's `columns`
-    type: object
-    additionalProperties: false
+    description: Which columns of the tag files to read. A number is a position, from 0.
     properties:
       clip:
-        description: The column that names the clip. A number is a position, from 0.
-        type: [string, integer]
+        anyOf:
+        - {type: string}
+        - {type: integer}
+        - {type: 'null'}
+        default: null
+        description: The column that names the clip.
+        title: Clip
       tags:
+        anyOf:
+        - {type: string}
+        - {type: integer}
+        - items:
+            anyOf:
+            - {type: string}
+            - {type: integer}
+          type: array
+        - {type: 'null'}
+        default: null
         description: The column, or columns, of tags.
-        type: [string, integer, array]
-        items: {type: [string, integer]}
+        title: Tags
       group:
+        anyOf:
+        - {type: string}
+        - {type: integer}
+        - {type: 'null'}
+        default: null
         description: The column whose clips stay in one fold; null for random folds.
-        type: [string, integer, "null"]
-      separator: {description: What separates the tags within a cell., type: [string, "null"]}
-
-  experiment:
+        title: Group
+      separator:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: What separates the tags within a cell; null never splits.
+        title: Separator
+    title: A data set's `columns`
+    type: object
+  DataSetSettings:
+    additionalProperties: false
+    description: The user's own data set, or options for a built-in one.
+    properties:
+      audio:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: A folder of audio files.
+        title: Audio
+      precomputed:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: In place of `audio`, a folder of arrays or a table with a row a clip.
+        title: Precomputed
+      tags:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: The tag file. A dictionary corpus needs none.
+        title: Tags
+      columns: {$ref: '#/$defs/Columns', description: Which columns of the tag file to read.}
+      min_clips: {default: 2, description: Keep the tags that are on this many clips., minimum: 1, title: Min
+          Clips, type: integer}
+      vocabulary:
+        anyOf:
+        - items: {}
+          type: array
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: In place of `min_clips`, the tags to keep, or a file with one a line.
+        title: Vocabulary
+      folds:
+        anyOf:
+        - {maximum: 100, minimum: 2, type: integer}
+        - {type: string}
+        default: 5
+        description: The number of folds, or a file of fixed splits.
+        title: Folds
+      path:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: Your own copy of a built-in data set.
+        title: Path
+      mirror:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: A base URL that replaces a built-in data set's hosts.
+        title: Mirror
+      checksums:
+        additionalProperties: {type: string}
+        default: {}
+        description: File name to hash, in place of a built-in data set's own.
+        title: Checksums
+        type: object
+      clips: {default: 120, description: How many clips the synthetic `demo` data set has., maximum: 100000,
+        minimum: 24, title: Clips, type: integer}
+    title: A data set
+    type: object
+  ExperimentSettings:
+    additionalProperties: false
+    properties:
+      name: {description: Names its folder and its rows., pattern: '^\w[\w.-]{0,79}$', title: 'a name
+          of letters, digits, `.`, `_` and `-`', type: string}
+      label:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: Its name in tables and figures, if not `name`.
+        title: Label
+      dataset: {description: One of `datasets` or a built-in one., title: Dataset, type: string}
+      recipe: {default: audio-words, description: 'A built-in recipe, or one of `recipes`.', title: Recipe,
+        type: string}
+      bagging:
+        default: []
+        description: The baggings to run beside the baseline.
+        items:
+          enum: [intra, inter]
+          type: string
+        title: Bagging
+        type: array
+      K:
+        default: [15]
+        description: Numbers of bags.
+        items: {maximum: 1000, minimum: 1, type: integer}
+        minItems: 1
+        title: K
+        type: array
+      q:
+        default: [0.6]
+        description: Shares of the instances (intra) or of the clips (inter) in a bag.
+        items: {exclusiveMinimum: 0, maximum: 1, type: number}
+        minItems: 1
+        title: Q
+        type: array
+      replace: {default: true, description: Draw with replacement., title: Replace, type: boolean}
+      repeats: {default: 1, description: 'How many times to draw anew, with the same folds and dictionary.',
+        maximum: 1000, minimum: 1, title: Repeats, type: integer}
+      solver:
+        default: fast
+        description: '`reference` runs SPAMS and LIBLINEAR.'
+        enum: [fast, reference]
+        title: Solver
+        type: string
+      set:
+        additionalProperties: true
+        default: {}
+        description: 'Overrides of the recipe, such as `classifier.C: 1`.'
+        title: Set
+        type: object
+      sweep:
+        additionalProperties:
+          items: {}
+          minLength: 1
+          type: array
+        default: {}
+        description: More axes, each a list of values for a recipe key, `replace` or `seed`.
+        title: Sweep
+        type: object
+      train_share:
+        default: []
+        description: 'A learning curve: also train on these shares of each fold''s groups.'
+        items: {exclusiveMinimum: 0, maximum: 1, type: number}
+        title: Train Share
+        type: array
+      test_on:
+        default: []
+        description: Also train the baseline on all clips, and score it on these data sets.
+        items: {type: string}
+        title: Test On
+        type: array
+      degrade:
+        default: []
+        description: 'Also score the baseline on degraded test clips: `noise-15` (dB SNR), `gain-12` (dB
+          down), `mp3-64` (kbit/s), `lowpass-4000` (Hz).'
+        items: {pattern: '^(noise|gain|mp3|lowpass)-\d+(\.\d+)?$', title: 'noise-DB, gain-DB, mp3-KBITS
+            or lowpass-HZ, such as noise-15', type: string}
+        title: Degrade
+        type: array
+      export:
+        anyOf:
+        - {type: boolean}
+        - {$ref: '#/$defs/ExportedCell'}
+        default: false
+        description: 'Also write a model from all clips: true for the baseline, or a cell such as `{bagging:
+          intra, K: 15, q: 0.6}`.'
+        title: Export
+    required: [name, dataset]
     title: An experiment
     type: object
+  ExportedCell:
     additionalProperties: false
-    required: [name, dataset]
     properties:
-      name: {description: Names its folder and its rows., $ref: "#/$defs/name"}
-      dataset: {description: One of `datasets` or a built-in one., type: string}
-      recipe:
-        description: "`audio-words`, `echonest`, `mirex2009`, `fusion`, `embeddings` or your own."
-        type: string
-        default: audio-words
       bagging:
-        description: The baggings to run beside the baseline.
-        type: array
-        items: {enum: [intra, inter]}
-        default: []
-      K:
-        description: Numbers of bags.
-        type: array
-        minItems: 1
-        items: {type: integer, minimum: 1, maximum: 1000}
-        default: [15]
-      q:
-        description: Shares of the instances (intra) or of the clips (inter) in a bag.
-        type: array
-        minItems: 1
-        items: {type: number, exclusiveMinimum: 0, maximum: 1}
-        default: [0.6]
-      replace: {description: Draw with replacement., $ref: "#/$defs/replace"}
-      repeats:
-        description: How many times to draw anew, with the same folds and dictionary.
-        type: integer
-        minimum: 1
-        maximum: 1000
-        default: 1
-      solver:
-        description: "`reference` runs SPAMS and LIBLINEAR."
-        enum: [fast, reference]
-        default: fast
-      set:
-        description: "Overrides of the recipe, such as `classifier.C: 1`."
-        type: object
-        default: {}
-      sweep:
-        description: More axes, each a list of values for a recipe key, `replace` or `seed`.
-        type: object
-        additionalProperties: {type: array, minItems: 1}
-        default: {}
-      export:
-        description: Also write a model from all clips; true for the baseline, or a cell.
-        type: [boolean, object]
-        additionalProperties: false
-        required: [bagging, K, q]
-        properties:
-          bagging: {enum: [intra, inter]}
-          K: {type: integer, minimum: 1, maximum: 1000}
-          q: {type: number, exclusiveMinimum: 0, maximum: 1}
-        default: false
-
-  recipe:
+        enum: [intra, inter]
+        title: Bagging
+        type: string
+      K: {maximum: 1000, minimum: 1, title: K, type: integer}
+      q: {exclusiveMinimum: 0, maximum: 1, title: Q, type: number}
+    required: [bagging, K, q]
+    title: ExportedCell
+    type: object
+  RecipeSettings:
+    additionalProperties: false
+    description: A recipe as it is written. Its two sections are checked by the classes of their kinds.
+    properties:
+      features: {additionalProperties: true, description: A `kind` of features and its settings., title: Features,
+        type: object}
+      pooling:
+        anyOf:
+        - enum: [sum-sqrt, mean-std, mean, segments]
+          type: string
+        - {type: 'null'}
+        default: null
+        description: How instances become a vector. All but `sum-sqrt` are then z-scored; `segments` keeps
+          each instance as a row. If left out, `sum-sqrt` for audio words and `mean-std` for the rest.
+        title: Pooling
+      classifier: {additionalProperties: true, description: A `kind` of classifier and its settings.,
+        title: Classifier, type: object}
+    required: [features, classifier]
     title: A recipe
     type: object
-    additionalProperties: false
-    required: [features, classifier]
-    properties:
-      features: {description: A `kind` of features and its settings., type: object}
-      pooling:
-        description: >-
-          How instances become a vector. All but `sum-sqrt` are then z-scored; `segments` keeps each
-          instance as a row. If left out, `sum-sqrt` for audio words and `mean-std` for the rest.
-        $ref: "#/$defs/pooling"
-      classifier: {description: A `kind` of classifier and its settings., type: object}
-
-  seed: {type: integer, minimum: 0, maximum: 4294967295, default: 0}
-  replace: {type: boolean, default: true}
-  pooling: {enum: [sum-sqrt, mean-std, mean, segments]}
-  normalise:
-    description: Trim the silence around each clip and scale it to one level.
-    type: boolean
-    default: false
-  z_limit:
-    description: Z-scores are cut off at this size, so that outliers do not rule; null for plain ones.
-    type: [number, "null"]
-    exclusiveMinimum: 0
-    default: 3.0
-  cost:
-    description: "`auto` or a number above 0"
-    anyOf: [{const: auto}, {type: number, minimum: 1.0e-9, maximum: 1.0e+9}]
-    default: auto
-
   features.audio-words:
-    title: "`features: {kind: audio-words}`"
-    type: object
     additionalProperties: false
+    description: 'Sparse codes of stacked, whitened frames: by default, of log power spectra.'
     properties:
-      atoms:
-        {description: The dictionary's size., type: integer, minimum: 2, maximum: 16384, default: 1024}
-      corpus:
-        description: >-
-          What the dictionary learns from: a data set, a folder, or null for each fold's training
-          clips. Of a list, the first that can be had is used and reported as a stand-in.
-        type: [string, array, "null"]
-        minItems: 1
-        items: {type: [string, "null"]}
+      kind: {title: Kind, type: string}
+      normalise: {default: false, description: Trim the silence around each clip and scale it to one level.,
+        title: Normalise, type: boolean}
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
         default: null
-      rate: {description: Samples a second., type: integer, minimum: 4000, maximum: 96000, default: 22050}
-      window:
-        {description: Samples a frame; frames overlap by half., type: integer, minimum: 64, maximum: 8192, default: 1024}
+        description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
+        title: Seconds
+      rate: {default: 22050, description: Samples a second., maximum: 96000, minimum: 4000, title: Rate,
+        type: integer}
+      window: {default: 1024, description: Samples a frame; frames overlap by half., maximum: 8192, minimum: 64,
+        title: Window, type: integer}
       bands:
-        {description: Mel bands; null keeps every bin., type: [integer, "null"], minimum: 4, maximum: 512, default: null}
+        anyOf:
+        - {maximum: 512, minimum: 4, type: integer}
+        - {type: 'null'}
+        default: null
+        description: Mel bands; null keeps every bin.
+        title: Bands
       top:
+        anyOf:
+        - {minimum: 1000, type: number}
+        - {type: 'null'}
+        default: null
         description: The highest mel band's upper edge in Hz; null for half the rate.
-        type: [number, "null"]
-        minimum: 1000
+        title: Top
+      floor: {default: 1.0e-08, description: Added to the power before the log., minimum: 1.0e-30, title: Floor,
+        type: number}
+      atoms: {default: 1024, description: The dictionary's size., maximum: 16384, minimum: 2, title: Atoms,
+        type: integer}
+      stack: {default: 4, description: Frames an instance; stacks overlap by half., maximum: 128, minimum: 1,
+        title: Stack, type: integer}
+      variance: {default: 0.9, description: The share that PCA keeps., exclusiveMinimum: 0, maximum: 1,
+        title: Variance, type: number}
+      penalty: {default: 1.0, description: 'The lasso''s penalty, in units of 1/sqrt(m).', minimum: 0.01,
+        title: Penalty, type: number}
+      sample: {default: 30000, description: Stacks that PCA and the dictionary learn from., maximum: 1000000,
+        minimum: 100, title: Sample, type: integer}
+      passes: {default: 2.0, description: Passes of dictionary learning over them., maximum: 1000, minimum: 0,
+        title: Passes, type: number}
+      share: {default: 1.0, description: 'The share of each clip''s stacks to encode, drawn without replacement.',
+        exclusiveMinimum: 0, maximum: 1, title: Share, type: number}
+      frames:
+        anyOf:
+        - {additionalProperties: true, type: object}
+        - {type: 'null'}
         default: null
-      floor:
-        {description: Added to the power before the log., type: number, minimum: 1.0e-30, default: 1.0e-8}
-      normalise: {$ref: "#/$defs/normalise"}
-      stack:
-        {description: Frames an instance; stacks overlap by half., type: integer, minimum: 1, maximum: 128, default: 4}
-      variance:
-        {description: The share that PCA keeps., type: number, exclusiveMinimum: 0, maximum: 1, default: 0.9}
-      penalty:
-        {description: "The lasso's penalty, in units of 1/sqrt(m).", type: number, minimum: 0.01, default: 1.0}
-      sample:
-        {description: Stacks that PCA and the dictionary learn from., type: integer, minimum: 100, maximum: 1000000, default: 30000}
-      passes:
-        {description: Passes of dictionary learning over them., type: number, minimum: 0, maximum: 1000, default: 2.0}
+        description: Another `kind` of features, or a plug-in, in place of the spectra.
+        title: Frames
+      corpus:
+        anyOf:
+        - items:
+            anyOf:
+            - {type: string}
+            - {type: 'null'}
+          minLength: 1
+          type: array
+        - {type: 'null'}
+        default: null
+        description: 'What the dictionary learns from: a data set, a folder, or null for each fold''s
+          training clips. Of a list, the first that can be had is used and reported as a stand-in.'
+        title: Corpus
       learner:
-        description: The solver that learns the dictionary, if not the experiment's.
-        enum: [fast, reference, null]
+        anyOf:
+        - enum: [fast, reference]
+          type: string
+        - {type: 'null'}
         default: null
-      share:
-        description: The share of each clip's stacks to encode, drawn without replacement.
-        type: number
-        exclusiveMinimum: 0
-        maximum: 1
-        default: 1.0
-
+        description: The solver that learns the dictionary, if not the experiment's.
+        title: Learner
+    required: [kind]
+    title: AudioWords
+    type: object
+  features.spectrum:
+    additionalProperties: false
+    description: Log power spectra of half-overlapping frames.
+    properties:
+      kind: {title: Kind, type: string}
+      normalise: {default: false, description: Trim the silence around each clip and scale it to one level.,
+        title: Normalise, type: boolean}
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
+        title: Seconds
+      rate: {default: 22050, description: Samples a second., maximum: 96000, minimum: 4000, title: Rate,
+        type: integer}
+      window: {default: 1024, description: Samples a frame; frames overlap by half., maximum: 8192, minimum: 64,
+        title: Window, type: integer}
+      bands:
+        anyOf:
+        - {maximum: 512, minimum: 4, type: integer}
+        - {type: 'null'}
+        default: null
+        description: Mel bands; null keeps every bin.
+        title: Bands
+      top:
+        anyOf:
+        - {minimum: 1000, type: number}
+        - {type: 'null'}
+        default: null
+        description: The highest mel band's upper edge in Hz; null for half the rate.
+        title: Top
+      floor: {default: 1.0e-08, description: Added to the power before the log., minimum: 1.0e-30, title: Floor,
+        type: number}
+    required: [kind]
+    title: Spectrum
+    type: object
   features.open-echonest:
-    title: "`features: {kind: open-echonest}`"
-    type: object
     additionalProperties: false
+    description: Twelve timbre and twelve pitch values for each segment between onsets.
     properties:
-      normalise: {$ref: "#/$defs/normalise"}
-
+      kind: {title: Kind, type: string}
+      normalise: {default: false, description: Trim the silence around each clip and scale it to one level.,
+        title: Normalise, type: boolean}
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
+        title: Seconds
+    required: [kind]
+    title: OpenEchoNest
+    type: object
   features.mirex:
-    title: "`features: {kind: mirex}`"
-    type: object
     additionalProperties: false
+    description: MIRtoolbox's features for each segment of a clip.
     properties:
-      segmentation: {description: Cut clips at the novelty curve's peaks., type: boolean, default: true}
-      normalise: {$ref: "#/$defs/normalise"}
-
+      kind: {title: Kind, type: string}
+      normalise: {default: false, description: Trim the silence around each clip and scale it to one level.,
+        title: Normalise, type: boolean}
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
+        title: Seconds
+      segmentation: {default: true, description: Cut clips at the novelty curve's peaks., title: Segmentation,
+        type: boolean}
+    required: [kind]
+    title: Mirex
+    type: object
   features.texture:
-    title: "`features: {kind: texture}`"
-    type: object
     additionalProperties: false
+    description: Statistics of timbre, modulation, dynamics and harmony in three-second windows.
     properties:
-      normalise: {$ref: "#/$defs/normalise"}
-
-  features.embeddings:
-    title: "`features: {kind: embeddings}`"
+      kind: {title: Kind, type: string}
+      normalise: {default: false, description: Trim the silence around each clip and scale it to one level.,
+        title: Normalise, type: boolean}
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
+        title: Seconds
+    required: [kind]
+    title: Texture
     type: object
+  features.musicnn:
     additionalProperties: false
+    description: A network trained to tag music. Each patch of three seconds is an instance.
     properties:
+      kind: {default: musicnn, title: Kind, type: string}
+      normalise: {default: false, description: Trim the silence around each clip and scale it to one level.,
+        title: Normalise, type: boolean}
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
+        title: Seconds
       model:
-        {description: A Hugging Face name or a local folder., type: string, default: openai/whisper-tiny}
+        default: msd
+        description: 'The network: trained on the Million Song Dataset or on MagnaTagATune.'
+        enum: [msd, mtt]
+        title: Model
+        type: string
       layers:
-        description: The layers whose states are joined. None after the last of them is run.
+        default: [penultimate]
+        description: The layers to put side by side. `tags` is the network's 50 probabilities.
+        items:
+          enum: [penultimate, mean-pool, max-pool, tags]
+          type: string
+        minLength: 1
+        title: Layers
         type: array
-        minItems: 1
-        items: {type: integer, minimum: 0}
+    title: Musicnn
+    type: object
+  features.embeddings:
+    additionalProperties: false
+    description: The hidden states of a pretrained audio model.
+    properties:
+      kind: {title: Kind, type: string}
+      normalise: {default: false, description: Trim the silence around each clip and scale it to one level.,
+        title: Normalise, type: boolean}
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
+        title: Seconds
+      model: {default: openai/whisper-tiny, description: A Hugging Face name or a local folder., title: Model,
+        type: string}
+      layers:
         default: [2]
-      instance_seconds:
-        {description: Frames are averaged over this span; 0 keeps each., type: number, minimum: 0, default: 0.2}
-      trust_remote_code:
-        {description: Allow the model's own Python code to run., type: boolean, default: false}
-      normalise: {$ref: "#/$defs/normalise"}
-
-  features.plugin:
-    title: '`features: {kind: "module:function"}`'
+        description: The layers whose states are joined. None after the last of them is run.
+        items: {minimum: 0, type: integer}
+        minItems: 1
+        title: Layers
+        type: array
+      instance_seconds: {default: 0.2, description: Frames are averaged over this span; 0 keeps each.,
+        minimum: 0, title: Instance Seconds, type: number}
+      trust_remote_code: {default: false, description: Allow the model's own Python code to run., title: Trust
+          Remote Code, type: boolean}
+    required: [kind]
+    title: Embeddings
     type: object
-    additionalProperties: false
-    properties:
-      rate: {description: Samples a second., type: integer, minimum: 1000, maximum: 192000, default: 22050}
-      options: {description: Keyword arguments for the function., type: object, default: {}}
-      normalise: {$ref: "#/$defs/normalise"}
-
   features.combined:
-    title: "`features: {kind: combined}`"
-    type: object
     additionalProperties: false
-    required: [parts]
+    description: Several feature types, whose pooled vectors are joined.
     properties:
+      kind: {title: Kind, type: string}
       parts:
-        description: >-
-          Features by name, whose pooled vectors are joined. Each may have its own `pooling`;
-          null removes a part.
-        type: object
+        additionalProperties:
+          anyOf:
+          - {additionalProperties: true, type: object}
+          - {type: 'null'}
+        description: Features by name. Each may have its own `pooling`; null removes a part.
         minProperties: 1
-        additionalProperties: {type: [object, "null"]}
-
+        title: Parts
+        type: object
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        description: If given, every part's `seconds`.
+        title: Seconds
+    required: [kind, parts]
+    title: Combined
+    type: object
+  features.module:function:
+    additionalProperties: false
+    description: Your own function of a clip's samples.
+    properties:
+      kind: {title: Kind, type: string}
+      normalise: {default: false, description: Trim the silence around each clip and scale it to one level.,
+        title: Normalise, type: boolean}
+      seconds:
+        anyOf:
+        - {maximum: 86400, minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
+        title: Seconds
+      rate: {default: 22050, description: Samples a second., maximum: 192000, minimum: 1000, title: Rate,
+        type: integer}
+      options:
+        additionalProperties: true
+        default: {}
+        description: Keyword arguments for the function.
+        title: Options
+        type: object
+    required: [kind]
+    title: Plugin
+    type: object
   classifier.svm:
-    title: "`classifier: {kind: svm}`"
-    type: object
     additionalProperties: false
+    description: A linear SVM per tag, and a second layer through which tags inform each other.
     properties:
-      C: {description: The weight of the loss; a number serves both layers., $ref: "#/$defs/cost"}
-      stacking: {description: Add the second layer., type: boolean, default: true}
-      z_limit: {$ref: "#/$defs/z_limit"}
-
-  classifier.ensemble:
-    title: "`classifier: {kind: ensemble}`"
-    type: object
-    additionalProperties: false
-    properties:
-      C: {description: The SVMs' C; `auto` chooses one per tag., $ref: "#/$defs/cost"}
-      stumps:
-        description: AdaBoost's rounds; `auto` chooses from 10 to 200 per tag.
-        anyOf: [{const: auto}, {type: integer, minimum: 1, maximum: 10000}]
+      kind: {title: Kind, type: string}
+      z_limit:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: 3.0
+        description: Z-scores are cut off at this size, so that outliers do not rule; null for plain ones.
+        title: Z Limit
+      C:
+        anyOf:
+        - {const: auto, type: string}
+        - {maximum: 1000000000.0, minimum: 1.0e-09, type: number}
         default: auto
-      learning_rate:
-        description: Scales each stump's vote; 1 is textbook AdaBoost.
-        type: number
-        exclusiveMinimum: 0
-        maximum: 1
-        default: 0.5
+        description: The weight of the loss; a number serves both layers.
+        title: C
+      stacking: {default: true, description: Add the second layer., title: Stacking, type: boolean}
+    required: [kind]
+    title: StackedSvm
+    type: object
+  classifier.ensemble:
+    additionalProperties: false
+    description: A linear SVM and AdaBoost on decision stumps for each tag.
+    properties:
+      kind: {title: Kind, type: string}
+      z_limit:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: 3.0
+        description: Z-scores are cut off at this size, so that outliers do not rule; null for plain ones.
+        title: Z Limit
+      C:
+        anyOf:
+        - {const: auto, type: string}
+        - {maximum: 1000000000.0, minimum: 1.0e-09, type: number}
+        default: auto
+        description: The SVMs' C; `auto` chooses one per tag.
+        title: C
+      stumps:
+        anyOf:
+        - {const: auto, type: string}
+        - {maximum: 10000, minimum: 1, type: integer}
+        default: auto
+        description: AdaBoost's rounds; `auto` chooses from 10 to 200 per tag.
+        title: Stumps
+      learning_rate: {default: 0.5, description: Scales each stump's vote; 1 is textbook AdaBoost., exclusiveMinimum: 0,
+        maximum: 1, title: Learning Rate, type: number}
       combine:
+        default: rank
         description: Average the members' ranks or probabilities, or use one member alone.
         enum: [rank, probability, svm, adaboost]
-        default: rank
-      z_limit: {$ref: "#/$defs/z_limit"}
-
-  classifier.kernel:
-    title: "`classifier: {kind: kernel}`"
+        title: Combine
+        type: string
+    required: [kind]
+    title: Ensemble
     type: object
+  classifier.kernel:
     additionalProperties: false
+    description: Kernel ridge regression, with sharing between correlated tags.
     properties:
+      kind: {title: Kind, type: string}
+      z_limit:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: 3.0
+        description: Z-scores are cut off at this size, so that outliers do not rule; null for plain ones.
+        title: Z Limit
+      shape:
+        default: gaussian
+        description: "The kernel of a distance d: exp(-d\xB2) or exp(-d)."
+        enum: [gaussian, laplacian]
+        title: Shape
+        type: string
       ridge:
+        anyOf:
+        - {const: auto, type: string}
+        - {minimum: 0.01, type: number}
+        default: auto
         description: The weight of the penalty.
-        anyOf: [{const: auto}, {type: number, minimum: 0.01}]
-        default: auto
+        title: Ridge
       sharing:
-        description: How much of correlated tags' scores is added to a tag's own; 0 for none.
-        anyOf: [{const: auto}, {type: number, minimum: 0}]
+        anyOf:
+        - {const: auto, type: string}
+        - {minimum: 0, type: number}
         default: auto
-      landmarks:
-        description: With more training rows than this, the kernel is approximated on this many.
-        type: integer
-        minimum: 10
-        maximum: 20000
-        default: 3000
-      z_limit: {$ref: "#/$defs/z_limit"}
+        description: How much of correlated tags' scores is added to a tag's own; 0 for none.
+        title: Sharing
+      landmarks: {default: 3000, description: 'With more training rows than this, the kernel is approximated
+          on this many.', maximum: 20000, minimum: 10, title: Landmarks, type: integer}
+    required: [kind]
+    title: KernelRidge
+    type: object
+  classifier.logistic:
+    additionalProperties: false
+    description: scikit-learn's `LogisticRegression` for each tag, on z-scores.
+    properties:
+      kind: {title: Kind, type: string}
+      z_limit:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: 3.0
+        description: Z-scores are cut off at this size, so that outliers do not rule; null for plain ones.
+        title: Z Limit
+      options:
+        additionalProperties: true
+        default: {}
+        description: The class's keyword arguments.
+        title: Options
+        type: object
+      tune:
+        additionalProperties:
+          items: {}
+          minLength: 1
+          type: array
+        default: {}
+        description: Arguments, each with the values among which the inner folds choose.
+        title: Tune
+        type: object
+      C:
+        anyOf:
+        - {const: auto, type: string}
+        - {maximum: 1000000000.0, minimum: 1.0e-09, type: number}
+        default: auto
+        description: The weight of the loss, unless `options` or `tune` has C.
+        title: C
+    required: [kind]
+    title: Logistic
+    type: object
+  classifier.mlp:
+    additionalProperties: false
+    description: 'scikit-learn''s `MLPClassifier` on z-scores: by default 256 ReLU units, 30 epochs.'
+    properties:
+      kind: {title: Kind, type: string}
+      z_limit:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: 3.0
+        description: Z-scores are cut off at this size, so that outliers do not rule; null for plain ones.
+        title: Z Limit
+      options:
+        additionalProperties: true
+        default: {}
+        description: The class's keyword arguments.
+        title: Options
+        type: object
+      tune:
+        additionalProperties:
+          items: {}
+          minLength: 1
+          type: array
+        default: {}
+        description: Arguments, each with the values among which the inner folds choose.
+        title: Tune
+        type: object
+    required: [kind]
+    title: Perceptron
+    type: object
+  classifier.module:Class:
+    additionalProperties: false
+    description: Any scikit-learn classifier, or your own class with the same methods.
+    properties:
+      kind: {title: Kind, type: string}
+      z_limit:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: 3.0
+        description: Z-scores are cut off at this size, so that outliers do not rule; null for plain ones.
+        title: Z Limit
+      options:
+        additionalProperties: true
+        default: {}
+        description: The class's keyword arguments.
+        title: Options
+        type: object
+      tune:
+        additionalProperties:
+          items: {}
+          minLength: 1
+          type: array
+        default: {}
+        description: Arguments, each with the values among which the inner folds choose.
+        title: Tune
+        type: object
+    required: [kind]
+    title: OutsideClassifier
+    type: object
+additionalProperties: false
+properties:
+  seed: {default: 0, description: 'Seeds the folds, and is each experiment''s seed for dictionaries and
+      draws.', exclusiveMaximum: 4294967296, minimum: 0, title: Seed, type: integer}
+  datasets:
+    default: {}
+    description: Data sets by name. Defining one runs nothing, and a built-in one needs no entry.
+    patternProperties:
+      ^\w[\w.-]{0,79}$: {$ref: '#/$defs/DataSetSettings'}
+    title: Datasets
+    type: object
+  recipes:
+    default: {}
+    description: Your own recipes by name.
+    patternProperties:
+      ^\w[\w.-]{0,79}$: {$ref: '#/$defs/RecipeSettings'}
+    title: Recipes
+    type: object
+  experiments:
+    description: What to run. Your list replaces the demo's.
+    items: {$ref: '#/$defs/ExperimentSettings'}
+    minItems: 1
+    title: Experiments
+    type: array
+required: [experiments]
+title: Top level
+type: object

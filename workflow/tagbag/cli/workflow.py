@@ -1,17 +1,40 @@
 """``tagbag run`` and ``tagbag clean``."""
 
 import os
+import signal
+import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Context, Option
+from platformdirs import user_cache_path
+from typer import Context, Exit, Option
 
+from tagbag.cli.run_log import follow
 from tagbag.errors import TagbagError
 from tagbag.locations import ROOT
 
 _SETS_CORES = ("-c", "-j", "-e", "--cores", "--jobs", "--executor", "--profile")
+
+
+@contextmanager
+def _environment() -> Iterator[dict[str, str]]:
+    """Give Snakemake another cache folder if the user's is read-only."""
+    cache = user_cache_path("snakemake")
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if os.access(cache, os.W_OK):
+        yield dict(os.environ)
+        return
+    # What was downloaded into the user's cache can still be read there.
+    kept = {"TAGBAG_MODELS": user_cache_path("tagbag") / "models"}
+    kept["HF_HOME"] = cache.with_name("huggingface")
+    with TemporaryDirectory(prefix="tagbag-") as scratch:
+        found = {name: str(path) for name, path in kept.items() if path.is_dir()}
+        yield found | dict(os.environ) | {"XDG_CACHE_HOME": scratch}
 
 
 def run(context: Context) -> None:
@@ -21,14 +44,36 @@ def run(context: Context) -> None:
       tagbag run                              the demo
       tagbag run --configfile my.yaml         your experiments, on all cores
       tagbag run --configfile my.yaml -n      what that would run
+
+    It shows progress and ends with the scores. `--verbose` shows all that Snakemake prints.
     """
+    from tagbag.settings.limits import check_config_file
+
     given = context.args
     defaults = [f"--snakefile={ROOT / 'workflow' / 'Snakefile'}"]
     if not any(argument.startswith("--workflow-profile") for argument in given):
         defaults.append(f"--workflow-profile={ROOT / 'profiles' / 'default'}")
     if not any(argument.startswith(_SETS_CORES) for argument in given):
         defaults.append("--cores=all")
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *defaults, *given])
+    command = [sys.executable, "-m", "snakemake", *defaults, *given]
+    for argument in given:
+        if argument.endswith((".yaml", ".yml")):  # Snakemake's own reader has no limits
+            check_config_file(argument.removeprefix("--configfile="))
+    piped = None if {"--verbose", "-p", "--printshellcmds"} & set(given) else subprocess.PIPE
+    with (
+        _environment() as environment,
+        subprocess.Popen(
+            command, stderr=piped, text=True, errors="replace", env=environment
+        ) as job,
+    ):
+        # Snakemake stops its jobs and cleans up on these. A terminal sends it Ctrl-C by itself.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                signal.signal(number, lambda *_: job.terminate())
+        if log := job.stderr and follow(job.stderr):
+            print(f"Full log: {os.path.relpath(log)}", file=sys.stderr)
+    raise Exit(job.returncode if job.returncode >= 0 else 128 - job.returncode)
 
 
 def clean(

@@ -52,7 +52,7 @@ def _wanted(node: Node) -> str:
 def explain(error: ValidationError, schema: Node, place: str) -> str:
     """Describe the mistake that says most, in the section at ``place`` that has ``schema``."""
     # A misspelt key also shows as a missing one, and a union's deepest error is its nearest miss.
-    mistake = min(error.errors(), key=lambda e: (e["type"] == "missing", -len(e["loc"])))
+    mistake = min(error.errors(), key=lambda e: (-len(e["loc"]), e["type"] == "missing"))
     kind, value, options = mistake["type"], mistake["input"], _options(schema, schema)
     steps = list(mistake["loc"])
     key = steps.pop() if kind in ("extra_forbidden", "invalid_key", "missing") else None
