@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from hub_cache import HubCache
 from tagbag.dataset.synthetic import synthesise
 from tagbag.features.musicnn.weights import location
 
@@ -47,3 +48,11 @@ def musicnn_weights():
     if not (location("msd").is_file() and location("mtt").is_file()):
         pytest.skip("no weights for musicnn: run `make models`")
     return location("msd").parents[1]
+
+
+@pytest.fixture
+def hub(tmp_path_factory, monkeypatch):
+    root = tmp_path_factory.mktemp("hub")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(root))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    return HubCache(root)

@@ -1,6 +1,7 @@
 """Each family of models, tiny and with random weights, against transformers' own hidden states."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,11 +11,13 @@ import pytest
 
 from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
+from tagbag.features.embeddings import Embeddings
+from tagbag.features.pretrained import Pretrained
 
 torch = pytest.importorskip("torch")
 tf = pytest.importorskip("transformers")
 
-from tagbag.features import embeddings  # noqa: E402
+from tagbag.features import hidden_states as loading  # noqa: E402
 
 SMALL = {
     "hidden_size": 16,
@@ -85,9 +88,9 @@ def noise(length):
 
 
 def frames(folder, signal, layers=(1,), **settings):
-    settings = {"model": str(folder), "layers": list(layers), "instance_seconds": 0} | settings
-    recording = Recording.from_array(signal, embeddings.rate(settings))
-    return np.vstack(list(embeddings.extract(recording, settings)))
+    settings = {"model": str(folder), "layers": layers, "instance_seconds": 0} | settings
+    features = Embeddings.read({"kind": "embeddings", "device": "cpu"} | settings)
+    return np.vstack(list(features.extract(Recording.from_array(signal, features.sample_rate))))
 
 
 def hidden_states(folder, signal):
@@ -113,7 +116,9 @@ def test_ast_averages_the_patches_of_each_moment(models):
     signal = noise(8000)
     states = np.hstack(hidden_states(models / "ast", signal))
     expected = (states[2:12] + states[12:22] + states[22:32]) / 3
-    np.testing.assert_allclose(frames(models / "ast", signal, range(4)), expected[:5], atol=1e-5)
+    np.testing.assert_allclose(
+        frames(models / "ast", signal, [0, 1, 2, 3]), expected[:5], atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("name", ["clap", "fused_clap"])
@@ -151,28 +156,63 @@ def test_instances_are_means_of_frames(models):
 def test_no_later_layer_is_run_and_the_model_is_kept(models, name, monkeypatch):
     frames(models / name, noise(100))
     monkeypatch.setattr(tf.AutoModel, "from_pretrained", None)
-    blocks = embeddings._encoder(str(models / name), False).taps
+    blocks = loading.load(Pretrained(str(models / name)), False, "cpu").taps
     monkeypatch.setattr(blocks[1], "forward", None)
     frames(models / name, noise(100), [0, 1])
     with pytest.raises(TypeError):
         frames(models / name, noise(100), [2])
 
 
-@pytest.mark.parametrize("layers", [[], [4], [-1]])
-def test_layers_that_do_not_exist(models, layers):
-    with pytest.raises(TagbagError, match="has layers 0 to 3"):
+@pytest.mark.parametrize(
+    ("layers", "message"), [([], "layers"), ([4], "has layers 0 to 3"), ([-1], "layers")]
+)
+def test_layers_that_do_not_exist(models, layers, message):
+    with pytest.raises(TagbagError, match=message):
         frames(models / "whisper", noise(100), layers)
 
 
-def test_pickled_or_damaged_weights_are_refused(models, tmp_path):
-    folder = shutil.copytree(models / "hubert", tmp_path / "model")
-    torch.save(hubert()[0].state_dict(), folder / "pytorch_model.bin")
-    (folder / "model.safetensors").write_bytes(b"cut short")
-    with pytest.raises(TagbagError, match="Cannot load"):
-        frames(folder, noise(100))
-    (folder / "model.safetensors").unlink()
-    with pytest.raises(TagbagError, match="safetensors"):
-        frames(folder, noise(100))
+@pytest.mark.parametrize(
+    ("name", "layer"), [("whisper", 2), ("hubert", 1), ("ast", 3), ("clap", 4)]
+)
+def test_each_family_has_a_default_layer(models, name, layer):
+    found = frames(models / name, noise(8000), None)
+    np.testing.assert_array_equal(found, frames(models / name, noise(8000), [layer]))
+
+
+def test_a_device_that_is_absent_is_named(models):
+    with pytest.raises(TagbagError, match=r"cuda:99, but torch finds only .*cpu"):
+        frames(models / "whisper", noise(100), device="cuda:99")
+
+
+def as_published(source, folder):
+    """Copy a model with pytorch_model.bin alone, and weight norm under its names of 2023."""
+    from safetensors.torch import load_file
+
+    weights = shutil.copytree(source, folder) / "model.safetensors"
+    tensors = {
+        name.replace("parametrizations.weight.original0", "weight_g").replace(
+            "parametrizations.weight.original1", "weight_v"
+        ): tensor
+        for name, tensor in load_file(weights).items()
+    }
+    torch.save(tensors, folder / "pytorch_model.bin")
+    weights.unlink()
+    return folder
+
+
+@pytest.mark.parametrize("name", ["hubert", "clap"])
+def test_pytorch_model_bin_gives_the_same_frames(models, name, tmp_path):
+    found = frames(as_published(models / name, tmp_path / "model"), noise(8000))
+    np.testing.assert_array_equal(found, frames(models / name, noise(8000)))
+
+
+@pytest.mark.parametrize("kept", [0, 9, 5000])
+@pytest.mark.parametrize("file", ["model.safetensors", "pytorch_model.bin"])
+def test_weights_that_are_cut_short_are_refused(models, tmp_path, file, kept):
+    copy = as_published if file.endswith("bin") else shutil.copytree
+    os.truncate(copy(models / "hubert", tmp_path / "model") / file, kept)
+    with pytest.raises(TagbagError, match=r"Cannot load|damaged"):
+        frames(tmp_path / "model", noise(100))
 
 
 def configured(folder, **changes):
@@ -181,12 +221,24 @@ def configured(folder, **changes):
     return folder
 
 
-def test_a_config_cannot_point_at_a_pickle(models, tmp_path, monkeypatch):
-    folder = shutil.copytree(models / "hubert", tmp_path / "model")
-    torch.save(hubert()[0].state_dict(), folder / "adapter_model.bin")
-    monkeypatch.setattr(torch, "load", lambda *_, **__: pytest.fail("unpickled"))
-    with pytest.raises(TagbagError, match="holds a pickle"):
-        frames(configured(folder, transformers_weights="adapter_model.bin"), noise(100))
+class MakesFolder:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)
+
+
+@pytest.mark.parametrize("file", ["pytorch_model.bin", "adapter_model.bin"])
+def test_weights_cannot_run_code(models, tmp_path, monkeypatch, file):
+    monkeypatch.setenv("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", "1")
+    folder = as_published(models / "hubert", tmp_path / "model")
+    torch.save({"weight": MakesFolder(tmp_path / "ran")}, folder / file)
+    if file == "adapter_model.bin":
+        configured(folder, transformers_weights=file)
+    with pytest.raises(TagbagError, match="more than tensors"):
+        frames(folder, noise(100))
+    assert not (tmp_path / "ran").exists()
 
 
 def test_missing_weights_are_not_made_up(models, tmp_path):
@@ -195,16 +247,37 @@ def test_missing_weights_are_not_made_up(models, tmp_path):
         frames(folder, noise(100))
 
 
-def test_a_models_own_code_runs_only_when_trusted(models, tmp_path, monkeypatch):
-    """MERT is built like this: a subclass of HuBERT, in a file beside the weights."""
+LIKE_MERT = """
+from transformers import HubertModel
+from transformers.configuration_utils import PretrainedConfig
+print("a warning")
+
+class Config(PretrainedConfig):
+    model_type = "mert_model"
+
+class Model(HubertModel):
+    config_class, base_model_prefix = Config, "mert_model"
+
+    def forward(self, input_values):
+        frames = self.feature_projection(self.feature_extractor(input_values).transpose(1, 2))
+        return self.encoder(
+            self._mask_hidden_states(frames, mask_time_indices=None),
+            attention_mask=None,
+            output_attentions=self.config.output_attentions,
+            output_hidden_states=self.config.output_hidden_states,
+            return_dict=self.config.use_return_dict,
+        )
+"""
+
+
+def test_a_models_own_code_runs_only_when_trusted(models, tmp_path, monkeypatch, capsys):
+    """MERT is built like this: HuBERT's blocks, under a config that lacks its newer keys."""
     monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path / "c"))
-    folder = shutil.copytree(models / "hubert", tmp_path / "mert")
-    (folder / "own.py").write_text(
-        "from transformers import HubertConfig, HubertModel\n"
-        f"open({str(tmp_path / 'ran')!r}, 'w').close()\n"
-        "class Config(HubertConfig):\n    model_type = 'mert_model'\n"
-        "class Model(HubertModel):\n    config_class = Config\n"
-    )
+    folder = as_published(models / "hubert", tmp_path / "mert")
+    config = json.loads((folder / "config.json").read_text())
+    del config["conv_pos_batch_norm"]
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close(){LIKE_MERT}")
     classes = {"AutoConfig": "own.Config", "AutoModel": "own.Model"}
     configured(folder, model_type="mert_model", auto_map=classes)
     with pytest.raises(TagbagError, match="trust_remote_code: true"):
@@ -212,9 +285,19 @@ def test_a_models_own_code_runs_only_when_trusted(models, tmp_path, monkeypatch)
     assert not (tmp_path / "ran").exists()
     found = frames(folder, noise(2000), trust_remote_code=True)
     np.testing.assert_array_equal(found, frames(models / "hubert", noise(2000)))
+    assert not capsys.readouterr().out
 
 
 def test_the_missing_extra_is_named():
-    script = "import sys; sys.modules['torch'] = None; import tagbag.features.embeddings"
+    script = "import sys; sys.modules['torch'] = None; import tagbag.features.hidden_states"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "TagbagError" in run.stderr and "tagbag[embeddings]" in run.stderr
+
+
+def test_a_saved_model_keeps_its_revision_when_the_hub_moves_on(models, hub):
+    hub.publish("a" * 40, models / "whisper")
+    saved = Embeddings(kind="embeddings", model=hub.name).portable()
+    hub.publish("b" * 40, models / "hubert")
+    for revision, name in (saved.revision, "whisper"), (None, "hubert"):
+        found = frames(hub.name, noise(8000), revision=revision)
+        np.testing.assert_array_equal(found, frames(models / name, noise(8000)))

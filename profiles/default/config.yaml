@@ -4,3 +4,6 @@ rerun-incomplete: true
 nolock: true
 # Every job takes one core, so there is no packing problem to solve.
 scheduler: greedy
+# Jobs that need a GPU take turns.
+resources:
+  gpu: 1

@@ -12,6 +12,7 @@ rule frame:
     threads: 1
     resources:
         mem_mb=lambda w: plan[w.features].features.resources()["mem_mb"],
+        gpu=lambda w: plan[w.features].features.resources().get("gpu", 0),
     params:
         settings=lambda w: as_json(plan[w.features].features),
     shell:

@@ -6,27 +6,35 @@ the n-th. Models that work on spectrogram patches (AST, CLAP) are averaged over 
 
 import math
 import os
+import pickle
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
 from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
+from tagbag.features.pretrained import Pretrained, cannot_load
 
 try:
     import torch
     import transformers
+    from safetensors import SafetensorError
 except ImportError as error:
     raise TagbagError(
         f"Embeddings need torch and transformers ({error}). "
         "Install the extra: pip install 'tagbag[embeddings]'."
     ) from error
+
+if torch.__version__ < (2, 10):
+    raise TagbagError(
+        f"Embeddings need torch 2.10 or later, not {torch.__version__}: before it, a crafted file "
+        "of weights could run code. Upgrade it: pip install 'tagbag[embeddings]'."
+    )
 
 WAVEFORM_SECONDS = 10  # these models take any length, but attention grows with its square
 SHORTEST_TAIL = 0.05  # of a window; a padded window costs as much as a full one
@@ -37,6 +45,7 @@ class Encoder:
     """What differs between the families of models. Lengths are in samples."""
 
     network: Any
+    front_end: Any  # transformers' feature extractor
     taps: list[Any]  # the module that gives layer n is taps[n - 1]; layer 0 is first_block's input
     first_block: Any
     window: int
@@ -50,21 +59,18 @@ class _Enough(Exception):
     """Leaves the forward pass once the last layer wanted is there."""
 
 
-def rate(model: str, trusted: bool) -> int:
-    return int(_front_end(model, trusted).sampling_rate)
+def rate(source: Pretrained, trusted: bool) -> int:
+    return int(_front_end(source, trusted).sampling_rate)
 
 
 def extract(
-    recording: Recording, model: str, trusted: bool, layers: list[int], instance_seconds: float
+    recording: Recording, encoder: Encoder, layers: list[int], instance_seconds: float
 ) -> Iterator[np.ndarray]:
     """Yield an (instances, summed widths of the layers) block for each window of the clip."""
-    front_end, encoder = _front_end(model, trusted), _encoder(model, trusted)
-    if not layers or not all(0 <= layer <= len(encoder.taps) for layer in layers):
-        raise TagbagError(f"{model} has layers 0 to {len(encoder.taps)}, but `layers` is {layers}.")
     last_start = max(recording.length - int(SHORTEST_TAIL * encoder.window), 1)
     for start in range(0, last_start, encoder.window):
         length = min(encoder.window, recording.length - start)
-        inputs = front_end(
+        inputs = encoder.front_end(
             recording.read(start, start + max(length, encoder.shortest)),
             sampling_rate=recording.rate,
             return_tensors="pt",
@@ -108,24 +114,24 @@ def _averaged(frames: np.ndarray, span: int) -> np.ndarray:
 
 
 @cache
-def _front_end(name: str, trusted: bool) -> Any:
-    with _loading(name) as source:
-        return transformers.AutoFeatureExtractor.from_pretrained(source, trust_remote_code=trusted)
+def _front_end(source: Pretrained, trusted: bool) -> Any:
+    return _from_pretrained(transformers.AutoFeatureExtractor, source, trust_remote_code=trusted)
 
 
 @cache
-def _encoder(name: str, trusted: bool) -> Encoder:
+def load(source: Pretrained, trusted: bool, device: str) -> Encoder:
+    """Load a model once in each process. Only if it is ``trusted`` does any code of its own run."""
     if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
         torch.set_num_threads(max(int(threads), 1))
-    # `use_safetensors` is not enough: a model's config or shard index can still name a pickle.
-    with _loading(name) as source, patch("torch.load", side_effect=OSError("it holds a pickle.")):
-        model, report = transformers.AutoModel.from_pretrained(
-            source,
-            trust_remote_code=trusted,
-            use_safetensors=True,
-            dtype=torch.float32,
-            output_loading_info=True,
-        )
+    name, device = source.name, _present(device)
+    model, report = _from_pretrained(
+        transformers.AutoModel,
+        source,
+        trust_remote_code=trusted,
+        weights_only=True,
+        dtype=torch.float32,
+        output_loading_info=True,
+    )
     # Transformers fills in missing weights at random. This one serves only in training.
     if missing := sorted(key for key in report["missing_keys"] if "masked_spec_embed" not in key):
         raise TagbagError(f"{name} lacks weights such as {missing[0]}. Use a complete model.")
@@ -135,39 +141,48 @@ def _encoder(name: str, trusted: bool) -> Encoder:
         raise TagbagError(
             f"{name} is a {kind!r} model. Use a Whisper, wav2vec2, HuBERT, MERT, CLAP or AST one."
         )
-    encoder = family(model, _front_end(name, trusted))
-    encoder.network.eval().to(_device())
+    encoder = family(model, _front_end(source, trusted))
+    encoder.network.eval().to(device)
     return encoder
 
 
-def _device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+def _present(device: str) -> str:
+    """Return the device that ``auto`` stands for, or the one named if this machine has it."""
+    gpus = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    present = ["cuda", *gpus] if gpus else ["mps"] if torch.backends.mps.is_available() else []
+    present.append("cpu")
+    if device not in ("auto", *present):
+        raise TagbagError(f"`device` is {device}, but torch finds only {', '.join(present)} here.")
+    return present[0] if device == "auto" else device
 
 
-@contextmanager
-def _loading(name: str) -> Iterator[str]:
-    """Yield what to load, keep the library's chatter off the terminal, and explain its errors."""
-    from safetensors import SafetensorError
-
+def _from_pretrained(kind: Any, source: Pretrained, **options: Any) -> Any:
+    """Load from the disk, or else the hub, without the library's chatter, and explain failures."""
+    # Otherwise transformers asks the hub to convert a pytorch_model.bin, in a public pull request.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "true")
     logging = transformers.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    folder = Path(name).expanduser()
+    place = str(source.folder or source.name)
+    read = partial(kind.from_pretrained, place, revision=source.commit or "main", **options)
     try:
-        yield str(folder) if folder.is_dir() else name
-    except (OSError, ValueError, ImportError, SafetensorError) as error:
+        with redirect_stdout(sys.stderr):  # MERT's code prints a warning, which is no result
+            with suppress(OSError):
+                return read(local_files_only=True)
+            return read()
+    except pickle.UnpicklingError as error:
+        raise TagbagError(
+            f"The weights of {source.name} are damaged, or hold more than tensors, which could "
+            "run code. Use another copy or another model."
+        ) from error
+    except (OSError, EOFError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
         if "trust_remote_code" in str(error):
             raise TagbagError(
-                f"{name} brings its own Python code. To let it run, set `trust_remote_code: true`."
+                f"{source.name} brings its own Python code. To let it run, set "
+                "`trust_remote_code: true`."
             ) from error
-        cause = str(error).strip().partition("\n")[0]
-        raise TagbagError(
-            f"Cannot load the model {name}: {cause}\nGive a Hugging Face name, or a folder with "
-            "config.json, preprocessor_config.json and model.safetensors."
-        ) from error
+        raise cannot_load(source.name, error) from error
     finally:
         logging.set_verbosity(verbosity)
         if bars:
@@ -178,6 +193,7 @@ def _whisper(model: Any, front_end: Any) -> Encoder:
     blocks = model.encoder.layers
     return Encoder(
         model.encoder,
+        front_end,
         taps=[*blocks[:-1], model.encoder.layer_norm],
         first_block=blocks[0],
         window=front_end.n_samples,
@@ -192,6 +208,7 @@ def _waveform(model: Any, front_end: Any) -> Encoder:
     blocks = model.encoder.layers
     return Encoder(
         model,
+        front_end,
         taps=list(blocks),
         first_block=blocks[0],
         window=WAVEFORM_SECONDS * front_end.sampling_rate,
@@ -209,6 +226,7 @@ def _ast(model: Any, front_end: Any) -> Encoder:
     blocks = model.layers if hasattr(model, "layers") else model.encoder.layer
     return Encoder(
         model,
+        front_end,
         taps=list(blocks),
         first_block=blocks[0],
         window=(config.max_length - 1) * hop + size,
@@ -229,6 +247,7 @@ def _clap(model: Any, front_end: Any) -> Encoder:
 
     return Encoder(
         network,
+        front_end,
         taps=list(network.layers),
         first_block=network.layers[0],
         window=front_end.nb_max_samples,  # anything longer would be cropped at random
