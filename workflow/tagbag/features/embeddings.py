@@ -23,6 +23,7 @@ class Embeddings(Features):
 
     environment = "embeddings"
     poolings = ("mean-std", "mean", "sum-sqrt")
+    excerpt_seconds = 30  # Whisper pads anything shorter to this, at the same cost
 
     model: str = Field(
         "openai/whisper-tiny",
