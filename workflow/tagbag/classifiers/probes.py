@@ -92,7 +92,8 @@ class Perceptron(_Probe):
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         scores = np.zeros((len(X), len(state["prior"])))
         for family in (name.removeprefix("tags") for name in state if name.startswith("tags")):
-            *hidden, last = (state[name] for name in state if name.startswith(f"layer{family}."))
+            depth = sum(name.startswith(f"layer{family}.") for name in state)
+            *hidden, last = (state[f"layer{family}.{at}"] for at in range(depth))
             units = X
             for layer in hidden:
                 units = np.maximum(apply_layer(layer, units), 0)

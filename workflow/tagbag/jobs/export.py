@@ -5,16 +5,21 @@ from pathlib import Path
 import numpy as np
 
 from tagbag.atomic import read_json
+from tagbag.combining import affinity
 from tagbag.jobs.bag_files import read_states, read_tested
-from tagbag.pipeline.model_file import Contents, Header, write_model
+from tagbag.pipeline.model_file import Contents, write_model
+from tagbag.pipeline.model_header import read_header
+from tagbag.pipeline.thresholds import choose_thresholds
 
 
 def run(request: Path, bags: list[Path], codebooks: list[Path], labels: Path, model: Path) -> None:
-    asked, books = read_json(request), iter(codebooks)
-    learned = {
-        "tags": np.load(labels)["tags"].tolist(),
-        "priors": read_tested(bags, 0, 1)[2].tolist(),
-    }
-    header = Header.model_validate(asked["header"] | learned)
+    asked, books, stored = read_json(request), iter(codebooks), np.load(labels)
+    held_out, _, priors = read_tested(bags, 0, asked["K"])
+    learned = {"tags": stored["tags"].tolist(), "priors": priors.tolist(), "thresholds": None}
+    header = read_header(asked["header"] | learned)
+    probabilities = affinity(held_out, header.classifier.combination)
+    header = header.changed(
+        thresholds=choose_thresholds(probabilities, stored["Y"], stored["known"])
+    )
     by_part = [dict(np.load(next(books))) if part.words else {} for part in header.parts]
     write_model(model, Contents(header, by_part, read_states(bags, 0)[: asked["K"]]))

@@ -29,7 +29,7 @@ def run(
     span: list[int],
     bags: Path,
 ) -> None:
-    """With ``whole`` the one fold is all the clips, and nothing is tested.
+    """With ``whole`` the one fold is all the clips, which are tested on its inner folds.
 
     Its classifiers are kept, and so are the baseline's, which a condition may test again.
     """
@@ -47,7 +47,9 @@ def run(
         for fold, (name, training) in enumerate(zip(names, sets, strict=True)):
             pooled = clips.pool(fold, draws, batch)
             test = [pooled[clip] for clip in clips.splits.test.get(name, [])]
-            for bag, state in enumerate(training.fit(pooled, draws, batch, tuned.get(name, {}))):
+            asked = pooled, draws, batch, tuned.get(name, {})
+            members[fold] += list(training.held_out(*asked)) if whole and keep else []
+            for bag, state in enumerate(training.fit(*asked)):
                 members[fold] += [predict(classifier, state, joined(test, bag))] if test else []
                 fallbacks[fold].append(np.sum(~state["learned"]))
                 states[fold] += [state] if keep else []

@@ -88,6 +88,25 @@ class TrainingSet:
             clips = joined([pooled[clip] for clip in self.clips[drawn].tolist()], index)
             yield self.learner.fit(clips, self.labels, self.inner, drawn, chosen)
 
+    def held_out(
+        self, pooled: Sequence[PooledClip], bagging: Bagging, bags: range, chosen: Chosen
+    ) -> np.ndarray:
+        """Return `members` for these clips, each from classifiers trained on the other inner folds.
+
+        Where all the clips are one group, nothing can be held out, and each gets the priors.
+        """
+        own, folds = [pooled[clip] for clip in self.clips], np.unique(self.inner)
+        if len(folds) == 1:
+            return np.broadcast_to(self.labels.priors, (len(bags), 2, *self.labels.Y.shape))
+        found = []
+        for held in (self.inner == fold for fold in folds):
+            rest = TrainingSet(self.learner, self.labels, np.flatnonzero(~held))
+            states = list(rest.fit(own, bagging, bags, chosen))
+            tested = [own[clip] for clip in np.flatnonzero(held)]
+            found.append(members(self.learner.classifier, states, tested))
+        by_fold = np.argsort(self.inner, kind="stable")
+        return np.concatenate(found, axis=2)[:, :, np.argsort(by_fold)]
+
 
 def members(
     classifier: Classifier, states: Sequence[State], pooled: Sequence[PooledClip]

@@ -12,6 +12,7 @@ import numpy as np
 from tagbag.audio.folder import AUDIO_SUFFIXES, find_files
 from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.multitag import Labels
+from tagbag.combining import affinity
 from tagbag.dataset.contents import content_hash
 from tagbag.errors import TagbagError
 from tagbag.evaluation.out_of_fold import Tested
@@ -19,8 +20,10 @@ from tagbag.parallel import in_parallel
 from tagbag.pipeline.analysis import Analysed, analysed
 from tagbag.pipeline.bags import PooledClip, TrainingSet, in_order_of_content, members
 from tagbag.pipeline.model import Model
-from tagbag.pipeline.model_file import Contents, Header, SavedPart
+from tagbag.pipeline.model_file import Contents
+from tagbag.pipeline.model_header import Header, SavedPart
 from tagbag.pipeline.recipe import Part, Recipe
+from tagbag.pipeline.thresholds import choose_thresholds
 from tagbag.pipeline.vectors import Vectors
 from tagbag.words.codebook import Codebook, learn_codebook, sample_stacks
 from tagbag.words.corpus import corpus_clips
@@ -92,14 +95,18 @@ class Fitting:
             recipe=recipe.name,
             tags=self.tags,
             priors=training.labels.priors.tolist(),
+            thresholds=None,
             parts=[SavedPart.of(part.features, part.pooling, part.words) for part in recipe.parts],
             classifier=recipe.classifier,
             bagging=Bagging(),
             seed=self.seed,
         )
         pooled = pool_clips(Vectors(header, codebooks, bags=1), self.clips, cores)
-        states = list(training.fit(pooled, Bagging(), range(1), training.choose(pooled)))
-        return Contents(header, codebooks, states), pooled
+        plain = pooled, Bagging(), range(1), training.choose(pooled)
+        states = list(training.fit(*plain))
+        held_out = affinity(training.held_out(*plain), recipe.classifier.combination)
+        thresholds = choose_thresholds(held_out, training.labels.Y, training.labels.known)
+        return Contents(header.changed(thresholds=thresholds), codebooks, states), pooled
 
     def model(self, cores: int | None = 1) -> Model:
         """Fit to all the clips."""

@@ -4,11 +4,13 @@ import hashlib
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tagbag.audio.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES
 from tagbag.audio.identity import identify
@@ -19,6 +21,7 @@ from tagbag.features.extraction import extract, listen_whole
 from tagbag.kinds import PRECOMPUTED, module_of
 from tagbag.pipeline.bags import PooledClip, members
 from tagbag.pipeline.model_file import Contents, read_model, write_model
+from tagbag.pipeline.model_header import SavedPart
 from tagbag.pipeline.streaming import Paths, Tagged, find_clips, stream
 from tagbag.pipeline.vectors import Vectors
 from tagbag.provenance import made_by
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 
 WINDOW_SECONDS, HOP_SECONDS = 10, 5
 QUIET = 0.01  # of the clip's RMS; a window below it is a pause
+LEAST_BELIEF = 0.1
 
 
 class Model:
@@ -43,6 +47,7 @@ class Model:
     def __init__(self, contents: Contents) -> None:
         self.contents, header = contents, contents.header
         self.tags, self.priors = header.tags, np.array(header.priors)
+        self.thresholds = None if header.thresholds is None else np.array(header.thresholds)
         self.features = [part.features for part in header.parts]
         self.vectors = Vectors(header, contents.codebooks, len(contents.bags))
         self.precomputed = self.features[0].kind == PRECOMPUTED
@@ -64,6 +69,15 @@ class Model:
         """Write the model to a file that `load_model` opens."""
         self.contents.header.classifier.check_storable()
         write_model(Path(path), self.contents)
+
+    def needed_thresholds(self) -> np.ndarray:
+        """Return `thresholds`, or raise with the reason why there are none."""
+        if self.thresholds is None:
+            raise TagbagError(
+                "This model has no thresholds: ready taggers and files from tagbag 0.1.0 (format 1) "
+                "hold none. Give a number, such as --threshold 0.3, or train a model now."
+            )
+        return self.thresholds
 
     def members(self, pooled: Sequence[PooledClip]) -> np.ndarray:
         """Return (bags, members, clips, tags) probabilities."""
@@ -132,7 +146,7 @@ class Model:
         index = pd.MultiIndex.from_arrays(result.times.T, names=["start", "end"])
         return pd.DataFrame(result.timeline, index, self.tags)
 
-    def top(self, probabilities: Any, count: int | None = 5) -> dict[str, float]:
+    def top(self, probabilities: ArrayLike, count: int | None = 5) -> dict[str, float]:
         """Return the ``count`` tags that lie furthest above their priors, the likeliest first.
 
         The likeliest tags outright would be the collection's commonest, for nearly every song.
@@ -142,27 +156,70 @@ class Model:
         chosen = chosen[np.argsort(-values[chosen], kind="stable")]
         return {self.tags[tag]: float(values[tag]) for tag in chosen if not np.isnan(values[tag])}
 
+    def believed(self, probabilities: ArrayLike) -> dict[str, float]:
+        """Return those of a file's five `top` tags that the model believes, which may be none.
 
-def load_model(path: str | os.PathLike[str], *, trust_code: bool = False) -> Model:
-    """Open a model file.
+        Their probability is at least 0.1, and above the tag's prior or a half.
+        """
+        bars = np.clip(self.priors, LEAST_BELIEF, 0.5)
+        values = np.asarray(probabilities, float)
+        return self.top(np.where(values > bars, values, np.nan))
+
+
+def load_model(
+    path: str | os.PathLike[str], *, trust_code: bool = False, whole: bool = False
+) -> Model:
+    """Open a model file of any release, or a ready tagger.
 
     Parameters
     ----------
     path : str or PathLike
+        A file, or the name ``musicnn-msd`` or ``musicnn-mtt``. A file of that name comes first.
     trust_code : bool
         Let the model run the outside code, such as a plug-in, that its features name.
+    whole : bool
+        Hear all of a long song, where the model would hear excerpts.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    TagbagError
+        If the file is damaged, or needs outside code that is not trusted or has changed.
+
+    Examples
+    --------
+    >>> load_model("musicnn-msd").tags[:3]
+    ['rock', 'pop', 'alternative']
     """
-    contents = read_model(Path(path))
-    for part in contents.header.parts:
-        if (code := part.features.outside_code) and not trust_code:
-            raise TagbagError(
-                f"{path} would run code from {code}. "
-                "If you trust it, pass --trust-code (in Python, trust_code=True)."
-            )
+    name = os.fspath(path)
+    if name.startswith("musicnn") and not (os.path.isfile(name) or Path(name).suffix):
+        from tagbag.pipeline.ready import ready_contents
+
+        contents = ready_contents(name)
+    else:
+        contents = read_model(name)
+        _check_outside_code(contents.header.parts, name, trust_code)
+    if whole:
+        header = contents.header
+        parts = [
+            part.changed(features=part.features.changed(seconds=None)) for part in header.parts
+        ]
+        contents = replace(contents, header=header.changed(parts=parts))
+    return Model(contents)
+
+
+def _check_outside_code(parts: Sequence[SavedPart], path: str, trusted: bool) -> None:
+    if not trusted and (named := [code for part in parts if (code := part.features.outside_code)]):
+        raise TagbagError(
+            f"{path} would run code from {' and '.join(map(repr, named))}. "
+            "If you trust it, pass --trust-code (in Python, trust_code=True)."
+        )
+    for part in parts:
         if part.fingerprint and part.fingerprint != part.features.fingerprint():
             raise TagbagError(
-                f"The code or weights of the features {code or part.features.kind} have changed "
-                f"since {path} was trained, so its tags would be wrong. Restore them, or train "
-                "it again."
+                f"The code or weights of the features {part.features.kind!r} have changed since "
+                f"{path} was trained, so its tags would be wrong. Restore them, or train it again."
             )
-    return Model(contents)

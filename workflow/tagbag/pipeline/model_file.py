@@ -1,71 +1,26 @@
 """The model file: a NumPy ``.npz`` archive of plain arrays, one of which is a JSON header."""
 
 import json
+import math
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self
-from zipfile import BadZipFile
+from tokenize import TokenError
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
-from pydantic import BeforeValidator, SerializeAsAny
+from numpy.lib import format as npy
 
 from tagbag import __version__
 from tagbag.atomic import replacing
-from tagbag.classifiers.bagging import Bagging
-from tagbag.classifiers.base import Classifier
 from tagbag.errors import TagbagError
-from tagbag.features.base import Features
-from tagbag.kinds import read_kind
-from tagbag.settings.base import Pooling, Settings
-from tagbag.settings.words import Words
+from tagbag.pipeline.model_arrays import Arrays, check_arrays
+from tagbag.pipeline.model_header import Header, read_header
 
 FORMAT, VERSION = "tagbag-model", 2
-
-Arrays = dict[str, np.ndarray]
-
-
-def _by_kind(role: str) -> BeforeValidator:
-    return BeforeValidator(lambda it: read_kind(role, it) if isinstance(it, dict) else it)
-
-
-class SavedPart(Settings):
-    features: Annotated[SerializeAsAny[Features], _by_kind("features")]
-    pooling: Pooling
-    words: Words | None
-    fingerprint: str | None  # of the features' outside code or weights; format 1 has none
-
-    @classmethod
-    def of(cls, features: Features, pooling: str, words: Words | None) -> Self:
-        saved = {"features": features.portable(), "fingerprint": features.fingerprint()}
-        return cls.model_validate(saved | {"pooling": pooling, "words": words})
-
-
-class Header(Settings):
-    recipe: str
-    tags: list[str]
-    priors: list[float]  # each tag's share of the training clips
-    parts: list[SavedPart]
-    classifier: Annotated[SerializeAsAny[Classifier], _by_kind("classifier")]
-    bagging: Bagging
-    seed: int
-
-
-def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
-    parts, seed = [], 0
-    for part in model["parts"]:
-        features, words = dict(part["extractor"]), part["words"]
-        kind = features.pop("function", features["kind"])
-        features["kind"] = "spectrum" if kind == "audio-words" else kind
-        if words:
-            seed, words = words["seed"], {key: words[key] for key in Words.model_fields}
-        parts.append(
-            {"features": features, "pooling": part["pooling"], "words": words, "fingerprint": None}
-        )
-    combine = {"combine": model["combine"]} if model["classifier"] == "ensemble" else {}
-    kept = {key: model[key] for key in ("recipe", "tags", "priors", "bagging")}
-    classifier = {"kind": model["classifier"], **combine}
-    return kept | {"parts": parts, "classifier": classifier, "seed": seed}
+MOST_HEADER_BYTES = 8 << 20  # 1,000 bags and 10,000 tags take 1 MB
+MOST_GROWTH = 8  # unpacked size over the file's; tagbag packs nothing, and zip gains under 3
 
 
 @dataclass(frozen=True)
@@ -76,7 +31,9 @@ class Contents:
 
 
 def write_model(path: str | Path, contents: Contents) -> None:
+    """Replace ``path`` with the model, unless `read_model` would refuse it."""
     sections = {"codebooks": contents.codebooks, "bags": contents.bags}
+    check_arrays(contents.header, **sections)
     arrays = {
         f"{section}/{index}/{name}": array
         for section, items in sections.items()
@@ -91,33 +48,63 @@ def write_model(path: str | Path, contents: Contents) -> None:
         np.savez(file, allow_pickle=False, header=np.frombuffer(text.encode(), np.uint8), **arrays)
 
 
+def _read_array(archive: ZipFile, name: str, most_bytes: float = math.inf) -> np.ndarray:
+    """NumPy's loader would allocate whatever shape the member claims to have."""
+    member = archive.getinfo(f"{name}.npy")
+    # Only these two methods unpack no more than is asked for.
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or member.file_size > most_bytes:
+        raise BadZipFile
+    with archive.open(member) as file:
+        if npy.read_magic(file) != (1, 0):
+            raise BadZipFile
+        shape, _, dtype = npy.read_array_header_1_0(file)
+        if math.prod(shape) * dtype.itemsize != member.file_size - file.tell():
+            raise BadZipFile
+        file.seek(0)
+        return npy.read_array(file, allow_pickle=False)
+
+
+def _read_contents(archive: ZipFile, stored: dict[str, Any], size: int) -> Contents:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > MOST_GROWTH * size + MOST_HEADER_BYTES:
+        raise TagbagError(f"its {size / 1e6:.1f} MB would unpack to {unpacked / 1e6:,.0f} MB")
+    header = read_header(stored["model"], stored["version"])
+    codebooks, bags = (
+        [
+            {name: _read_array(archive, f"{section}/{index}/{name}") for name in sorted(set(names))}
+            for index, names in enumerate(stored["arrays"][section])
+        ]
+        for section in ("codebooks", "bags")
+    )
+    check_arrays(header, codebooks, bags)
+    return Contents(header, codebooks, bags)
+
+
 def read_model(path: str | Path) -> Contents:
+    """Read a model of any format and check it whole, running none of the code that it names."""
     if not Path(path).is_file():
         raise TagbagError(f"There is no model file {path}. Make one with `tagbag train`.")
+    cause = ""
     with open(path, "rb") as file:
         try:
-            archive = np.load(file, allow_pickle=False)
-            header = json.loads(archive["header"].tobytes())
-            if header["format"] == FORMAT and header["version"] > VERSION:
-                raise TagbagError(
-                    f"{path} has model format {header['version']}, and this tagbag reads up to "
-                    f"{VERSION}. Upgrade tagbag."
-                )
-            sections = {
-                section: [
-                    {name: archive[f"{section}/{index}/{name}"] for name in names}
-                    for index, names in enumerate(items)
-                ]
-                for section, items in header["arrays"].items()
-            }
-            model = _from_format_1(header["model"]) if header["version"] == 1 else header["model"]
-            return Contents(Header.model_validate(model), **sections)
-        except TagbagError:
-            raise
+            archive = ZipFile(file)
+            stored = json.loads(_read_array(archive, "header", MOST_HEADER_BYTES).tobytes())
+            version = stored["version"] if stored["format"] == FORMAT else 0
+            if version in range(1, VERSION + 1):
+                return _read_contents(archive, stored, Path(path).stat().st_size)
+            newer = version > VERSION
+        except TagbagError as error:
+            newer, cause = False, f" ({str(error).rstrip('.')})"
         except (
-            *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-            *(LookupError, TypeError, ValueError),
-        ) as error:
-            raise TagbagError(
-                f"{path} is not a tagbag model, or is damaged. Copy it again, or train a new one."
-            ) from error
+            *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TokenError, SyntaxError),
+            *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
+        ):
+            newer = False
+    if newer:
+        raise TagbagError(
+            f"{path} has model format {version}, and this tagbag reads up to {VERSION}. "
+            "Upgrade tagbag."
+        )
+    raise TagbagError(
+        f"{path} is not a tagbag model, or is damaged{cause}. Copy it again, or train a new one."
+    )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tagbag.pipeline.bags import PooledClip
-from tagbag.pipeline.model_file import Header
+from tagbag.pipeline.model_header import Header
 from tagbag.words.codebook import Codebook
 from tagbag.words.coder import WordCoder
 

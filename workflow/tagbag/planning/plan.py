@@ -6,7 +6,7 @@ from typing import Any
 
 from tagbag.classifiers.bagging import Bagging
 from tagbag.errors import TagbagError, suggestion
-from tagbag.pipeline.model_file import SavedPart
+from tagbag.pipeline.model_header import SavedPart
 from tagbag.planning.cells import Cell, cells_of
 from tagbag.planning.experiments import Experiment, read_config
 from tagbag.planning.sources import Sources, Unavailable
