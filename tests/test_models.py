@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import tagbag
 from tagbag.dataset.synthetic import synthesise
-from tagbag.pipeline import model as tagger
+from tagbag.pipeline import streaming
 from workflows import tagbag as run
 
 pytestmark = pytest.mark.xdist_group("models")
@@ -56,7 +56,7 @@ def test_the_model_tags_unseen_music(model, tmp_path):
 
 
 def test_a_result_does_not_depend_on_company_or_cores(model, music, monkeypatch):
-    monkeypatch.setattr(tagger, "BYTES_FOR_WORKERS", 0)
+    monkeypatch.setattr(streaming, "BYTES_FOR_WORKERS", 0)
     files = sorted((music / "audio").iterdir())[:4]
     assert model.tag(files, cores=2).iloc[2:3].equals(model.tag(files[2]))
 

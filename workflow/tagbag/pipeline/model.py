@@ -74,8 +74,8 @@ class Model:
         """Return `thresholds`, or raise with the reason why there are none."""
         if self.thresholds is None:
             raise TagbagError(
-                "This model has no thresholds: ready taggers and files from tagbag 0.1.0 (format 1) "
-                "hold none. Give a number, such as --threshold 0.3, or train a model now."
+                "This model has no thresholds: ready taggers and model files of format 1 (tagbag "
+                "0.1.0) hold none. Give a probability, as in --threshold 0.5, or train a new model."
             )
         return self.thresholds
 
