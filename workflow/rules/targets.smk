@@ -14,7 +14,7 @@ def planned(wildcards):
 
 def dataset(wildcards):
     with plain_errors():
-        return plan.sources.find(wildcards.dataset)
+        return plan.sources.find_or_pending(wildcards.dataset)
 
 
 def of_every_experiment(pattern):

@@ -39,10 +39,6 @@ class Source:
     unpublished: tuple[str, ...] = ()  # keys whose original values only the user can supply
 
     @property
-    def adapter(self) -> str:
-        return self.prepare.__module__.rpartition(".")[2]
-
-    @property
     def file_names(self) -> list[str]:
         return [f.name for part in self.parts for f in (*part.files, part.checksum_list) if f]
 

@@ -20,7 +20,7 @@ DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFE
 def is_current(folder: Path, pieces: Sequence[Path]) -> bool:
     """Say whether ``folder`` was unpacked from these pieces, which may since have been deleted."""
     origin = folder / ORIGIN
-    return origin.exists() and set(_stamps(pieces)) <= set(origin.read_text("utf-8").split("\n"))
+    return origin.exists() and set(stamps_of(pieces)) <= set(origin.read_text("utf-8").split("\n"))
 
 
 def unpack(pieces: Sequence[Path], folder: Path, only: str = "") -> None:
@@ -48,14 +48,14 @@ def unpack(pieces: Sequence[Path], folder: Path, only: str = "") -> None:
             raise TagbagError(
                 f"Cannot unpack {pieces[0]}: it is damaged ({error}).\nPut a good copy there."
             ) from error
-        (content / only / ORIGIN).write_text("\n".join(_stamps(pieces)), "utf-8")
+        (content / only / ORIGIN).write_text("\n".join(stamps_of(pieces)), "utf-8")
         if target.exists():
             target.rename(Path(scratch, "old"))
         target.parent.mkdir(exist_ok=True)
         (content / only).rename(target)
 
 
-def _stamps(pieces: Sequence[Path]) -> list[str]:
+def stamps_of(pieces: Sequence[Path]) -> list[str]:
     """Leave out the time of the last change, so that a moved project unpacks nothing again."""
     return [f"{p.name} {now.size} {now.modified}" for p in pieces if (now := stamp(p))]
 

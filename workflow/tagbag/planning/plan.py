@@ -85,6 +85,8 @@ class Plan:
         return Path(path).resolve() in files
 
     def model_request(self, name: str) -> str:
+        if reason := self.experiment(name).not_run:
+            raise TagbagError(f"experiment {name} was not run. {reason}")
         if not (cell := self.experiment(name).exported):
             raise TagbagError(f"experiment {name}: set `export: true` to get its model.")
         recipe, seed = cell.system.variant.recipe, cell.system.variant.seed

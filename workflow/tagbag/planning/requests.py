@@ -34,7 +34,7 @@ def provenance(cells: list[Cell]) -> dict[str, Any]:
 
 
 def dataset_request(plan: Plan, name: str) -> str:
-    data = plan.sources.find(name)
+    data = plan.sources.find_or_pending(name)
     content = {"name": name, "skipped": data.collection.skipped, "labels": data.labels}
     return plan.store.request("dataset", content, name)
 

@@ -45,4 +45,5 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (TagbagError, Unavailable, OSError) as error:
-        sys.exit(f"tagbag: {error}")
+        print(f"tagbag: {error}", file=sys.stderr)  # once jobs run, Snakemake drops an exit's text
+        sys.exit(1)

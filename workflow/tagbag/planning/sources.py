@@ -5,16 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from tagbag.atomic import read_json
+from tagbag.audio.folder import find_files
 from tagbag.dataset.collection import Collection
 from tagbag.dataset.reading import read_collection
 from tagbag.download.sources import SOURCES
 from tagbag.errors import TagbagError, suggestion
+from tagbag.jobs.download import downloaded
 from tagbag.planning.datasets import DataSet
 from tagbag.planning.experiments import DEMO, entry_of, is_built_in, is_precomputed
 from tagbag.planning.store import STORE, Store
 from tagbag.settings.base import digest
 from tagbag.settings.config import Config
 from tagbag.settings.dataset import DataSetSettings
+from tagbag.stamps import Stamp, stamp
 
 DOWNLOADED = f"{STORE}/sources/{{dataset}}/source.json"
 SYNTHESISED = f"{STORE}/synthetic/{{dataset}}/source.json"
@@ -28,23 +31,30 @@ def _source_file(name: str) -> Path:
     return Path((SYNTHESISED if name == DEMO else DOWNLOADED).format(dataset=name))
 
 
-def _users_files(options: dict[str, Any]) -> dict[str, tuple[int, int]]:
-    """Return the sizes and times of the user's files that an adapter may read."""
-    files = []
-    for key in ("path", "tags", "folds", "vocabulary"):
-        if isinstance(options.get(key), str):
-            path = Path(options[key]).expanduser().absolute()
-            files += [str(path)]
-            files += [os.path.join(top, name) for top, _, names in os.walk(path) for name in names]
-    stats = {file: os.stat(file) for file in files if os.path.isfile(file)}
-    return {file: (status.st_size, status.st_mtime_ns) for file, status in stats.items()}
+def _paths(entry: dict[str, Any], *keys: str) -> list[Path]:
+    """Return what the keys name on disk. A vocabulary can be a list of tags, and folds a number."""
+    values = [entry.get(key) for key in keys]
+    values += entry["tags"] if isinstance(entry.get("tags"), list) else [entry.get("tags")]
+    return [Path(value).expanduser() for value in values if isinstance(value, str)]
 
 
-def _still_holds(status: dict[str, Any], key: str) -> bool:
-    """Tell whether an earlier run got the data set under these settings, and its files remain."""
-    settings = status.get("settings", {})
-    paths = [settings[name] for name in ("audio", "precomputed", "tags") if name in settings]
-    return status["key"] == key and bool(paths) and all(map(os.path.exists, paths))
+def _users_files(options: dict[str, Any]) -> dict[str, Stamp | None]:
+    """Return the stamps of the user's files that an adapter may read."""
+    return {
+        str(path / name): stamp(path / name)
+        for path in _paths(options, "path", "folds", "vocabulary")
+        for name in (find_files(path) if path.is_dir() else [""])
+    }
+
+
+def _still_holds(status: dict[str, Any], name: str, key: str) -> bool:
+    """Tell whether an earlier run got the data set under these settings, and from these files."""
+    if status["key"] != key or "not_run" in status:
+        return False
+    # An archive may be deleted once it is unpacked.
+    replaced = name != DEMO and not set(downloaded(name)) <= set(status["downloaded"])
+    needed = _paths(status["settings"], "audio", "precomputed", "folds", "vocabulary")
+    return not replaced and all(map(Path.exists, needed))
 
 
 class Sources:
@@ -65,7 +75,7 @@ class Sources:
             raise TagbagError(
                 f"{entry.path} does not exist. Correct datasets.{name}.path, or remove it."
             )
-        code = self.store.made_by("download")
+        code = self.store.made_by("download", SOURCES[name].prepare.__module__)
         return digest(self.options(name), _users_files(self.options(name)), os.getcwd(), code)
 
     def has_arrived(self, name: str) -> bool:
@@ -75,7 +85,7 @@ class Sources:
         source = _source_file(name)
         if name not in self.keys:
             self.keys[name] = self._key(name)
-            stale = source.exists() and not _still_holds(read_json(source), self.keys[name])
+            stale = source.exists() and not _still_holds(read_json(source), name, self.keys[name])
             if stale and self.store.writes:
                 source.unlink()  # its absence is what makes Snakemake fetch, or try again
         if not source.exists():
@@ -116,9 +126,16 @@ class Sources:
                 )
         return self._found[name]
 
+    def find_or_pending(self, name: str) -> DataSet:
+        """Like ``find``, for rules that Snakemake reads once more before a dead link drops them."""
+        try:
+            return self.find(name)
+        except Unavailable:
+            return self._found[name]
+
     def corpus(self, choices: tuple[str | None, ...]) -> tuple[DataSet | None, list[str]]:
         """Return the first corpus that can be had, and a sentence if it is not the first choice."""
-        reasons = []
+        reasons, awaited = [], set(self.awaited)
         for choice in choices:
             try:
                 data = self.find(choice) if choice else None
@@ -127,6 +144,10 @@ class Sources:
                 continue
             if data and data.collection.precomputed:
                 raise TagbagError(f"The corpus {choice} has no audio to learn a dictionary from.")
+            if data and data.pending and awaited:
+                # No corpus is fetched for a data set that may yet turn out to be out of reach.
+                self.awaited = awaited
+                return None, []
             used = choice or "each fold's training clips"
             note = f"The dictionary was learned on {used}, standing in for {choices[0]}."
             return data, [note] if reasons else []
