@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from tagbag.planning.recipes import resolve
 
 from tagbag import TagbagError, sparse_encode
-from tagbag.features.extraction import extract, open_recording
+from tagbag.features.extraction import extract, listen
+from tagbag.features.spectrum import Spectrum
 from tagbag.words import online
 from tagbag.words.stacks import stack, stack_blocks, stack_count
 from tagbag.words.whitening import fit_whitening, whiten
@@ -20,14 +20,14 @@ def objective(X, atoms, codes, penalty):
     return 0.5 * np.square(X - codes @ atoms).sum(axis=1) + penalty * np.abs(codes).sum(axis=1)
 
 
-def assert_as_good_as_spams(X, atoms, penalty):
+def assert_as_good_as_spams(X, atoms, penalty, within=1e-5):
     pytest.importorskip("spams")
     from tagbag.words import spams_lasso as reference
 
     codes = sparse_encode(X, atoms, penalty)
     assert codes.has_canonical_format
     expected = objective(X, atoms, reference.encoder(atoms.astype(float), penalty)(X), penalty)
-    assert np.all(objective(X, atoms, codes, penalty) <= expected * (1 + 1e-5))
+    assert np.all(objective(X, atoms, codes, penalty) <= expected * (1 + within))
     return codes
 
 
@@ -50,6 +50,35 @@ def test_duplicate_opposite_zero_and_long_atoms_and_zero_frames():
     assert assert_as_good_as_spams(X, atoms, 0.1)[0].nnz == 0
 
 
+@pytest.mark.parametrize("flaw", ["none", "near copies", "short atoms", "orthogonal"])
+@pytest.mark.parametrize("penalty", [0.021, 0.1])
+def test_sixteen_bits_are_used_only_where_they_do_no_harm(flaw, penalty):
+    rng = np.random.default_rng(1)
+    atoms, X = unit(rng.normal(size=(300, 40))), unit(rng.normal(size=(100, 40)))
+    if flaw == "near copies":
+        atoms[150:] = unit(atoms[:150] + 3e-4 * rng.normal(size=(150, 40)))
+    elif flaw == "short atoms":
+        atoms[0] *= 300
+    elif flaw == "orthogonal":
+        atoms = np.eye(40)
+    X[:20] = atoms[1:21] + 0.01 * X[:20]
+    assert_as_good_as_spams(X, atoms, penalty, 1e-4 if flaw == "near copies" else 1e-5)
+
+
+def test_more_coherent_atoms_in_use_than_dims():
+    rng = np.random.default_rng(0)
+    atoms, X = unit(rng.normal(size=(445, 88)) + 3), unit(rng.normal(size=(10, 88)))
+    assert_as_good_as_spams(X, atoms, 0.002)
+
+
+def test_a_frames_code_does_not_depend_on_the_frames_before_it():
+    rng = np.random.default_rng(0)
+    atoms, X = unit(rng.normal(size=(200, 40))), unit(rng.normal(size=(128, 40)))
+    X[::3] *= 0.01
+    forwards, backwards = sparse_encode(X, atoms, 0.1), sparse_encode(X[::-1], atoms, 0.1)
+    assert forwards.toarray() == pytest.approx(backwards.toarray()[::-1], abs=1e-4)
+
+
 def test_an_orthonormal_dictionary_soft_thresholds():
     X = np.array([[3.0, -0.5, -2.0]])
     assert sparse_encode(X, np.eye(3), 1).toarray() == pytest.approx(np.array([[2, 0, -1]]))
@@ -66,11 +95,9 @@ def test_bad_arguments(X, penalty, message):
 
 
 def test_real_frames(real_data):
-    settings = (
-        resolve("audio-words", {}, {"features.bands": 128}, precomputed=False).parts[0].extractor
-    )
+    spectrum = Spectrum(kind="spectrum", bands=128)
     files = sorted((real_data / "4q/audios").iterdir())[:8]
-    frames = [np.vstack([*extract(open_recording(file, settings), settings)]) for file in files]
+    frames = [np.vstack([*extract(*listen(file, [spectrum]), spectrum)]) for file in files]
     stacks = np.random.default_rng(0).permutation(np.vstack([stack(f, 4) for f in frames]))
     white = whiten(stacks, *fit_whitening(stacks, 0.98))
     penalty = white.shape[1] ** -0.5

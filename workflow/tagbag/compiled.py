@@ -41,7 +41,7 @@ def inner(function: Function) -> Function:
 
     With no entry from Python and no counting of references, it compiles sooner and runs faster.
     """
-    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:

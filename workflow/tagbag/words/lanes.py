@@ -1,114 +1,227 @@
-"""Sixteen float32 values as one Numba value.
+"""Four or sixteen float32 values, or 64 int16 values, as one Numba value.
 
 The lasso's inner loops are a few dozen values long. There, the checks and remainder loops that
 come with automatic vectorisation cost more than the arithmetic. LLVM maps these operations to
 whatever vector registers the processor has. Nothing here checks bounds: arrays are C-contiguous,
-offsets count values from the array's start, and callers pad to a multiple of ``WIDTH``.
+offsets count values from the array's start, and callers pad to a multiple of the width.
 """
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-WIDTH = 16
-_operation: Any = (
-    intrinsic  # callers do not pass the first argument, which type checkers would miss
-)
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+WIDTH, SHORT_WIDTH = 16, 64
+unsigned: Any = np.uint64  # as an index, it needs no test for wrap-around
+signed: Any = np.intp  # given a literal number, Numba would compile a function once more
+
+_operation: Any = intrinsic  # callers omit the first argument, which type checkers would miss
+_INT32 = ir.IntType(32)
 
 
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+class _Lanes(types.Type):
+    def __init__(self, scalar: Any, element: Any, width: int) -> None:
+        super().__init__(name=f"Lanes({width} x {scalar})")
+        self.scalar, self.vector = scalar, ir.VectorType(element, width)
 
 
-_LANES = _LanesType()
-
-
-@register_model(_LanesType)
+@register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+    def __init__(self, manager: Any, kind: _Lanes) -> None:
+        super().__init__(manager, kind, kind.vector)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+_FLOATS = _Lanes(types.float32, ir.FloatType(), WIDTH)
+_FOUR = _Lanes(types.float32, ir.FloatType(), 4)
+_SHORTS = _Lanes(types.int16, ir.IntType(16), SHORT_WIDTH)
+_LANES = {lanes.scalar: lanes for lanes in (_FLOATS, _SHORTS)}
 
 
-def _spread(builder: Any, scalar: Any) -> Any:
-    first = builder.insert_element(_VECTOR(ir.Undefined), scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+def _emitting(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
+    """Let ``emit`` take the builder and the arguments, with each array as a pointer to its data."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        arguments = [
+            context.make_array(kind)(context, builder, value).data
+            if isinstance(kind, types.Array)
+            else value
+            for kind, value in zip(signature.args, arguments, strict=True)
+        ]
+        return emit(builder, *arguments)
+
+    return signature, generate
+
+
+def _address(builder: Any, data: Any, offset: Any, vector: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
+
+
+def _spread(builder: Any, scalar: Any, like: Any) -> Any:
+    """Repeat a scalar as many times as ``like`` has lanes."""
+    width = like.type.count
+    first = builder.insert_element(ir.VectorType(scalar.type, width)(None), scalar, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, width)(None))
+
+
+def _loading(lanes: _Lanes, array: Any) -> Any:
+    def emit(builder: Any, data: Any, offset: Any) -> Any:
+        return builder.load(_address(builder, data, offset, lanes.vector), align=2)
+
+    return _emitting(lanes(array, types.intp), emit)
 
 
 @_operation
 def load(_: Any, array: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
+    return _loading(_LANES[array.dtype], array)
 
-    return _LANES(array, types.intp), emit
+
+@_operation
+def load_four(_: Any, array: Any, offset: Any) -> Any:
+    return _loading(_FOUR, array)
 
 
 @_operation
 def store(_: Any, array: Any, offset: Any, values: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+    def emit(builder: Any, data: Any, offset: Any, values: Any) -> None:
+        builder.store(values, _address(builder, data, offset, values.type), align=2)
 
-    return types.void(array, types.intp, _LANES), emit
+    return _emitting(types.void(array, types.intp, _LANES[array.dtype]), emit)
+
+
+@_operation
+def gather(_: Any, array: Any, offset: Any, places: Any, first: Any, ahead: Any) -> Any:
+    """Return as floats the values at ``offset + places[first:]``; prefetch those from ``ahead``."""
+
+    def emit(builder: Any, data: Any, offset: Any, places: Any, first: Any, ahead: Any) -> Any:
+        now, later = builder.gep(data, [offset]), builder.gep(data, [ahead])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        values = ir.VectorType(_LANES[array.dtype].vector.element, WIDTH)(None)
+        for lane in map(_INT32, range(WIDTH)):
+            place = builder.load(builder.gep(builder.gep(places, [first]), [lane]))
+            values = builder.insert_element(values, builder.load(builder.gep(now, [place])), lane)
+            address = builder.bitcast(builder.gep(later, [place]), cgutils.voidptr_t)
+            builder.call(prefetch, [address, _INT32(0), _INT32(3), _INT32(1)])  # read, keep, data
+        return values if array.dtype == types.float32 else builder.sitofp(values, _FLOATS.vector)
+
+    return _emitting(_FLOATS(array, types.intp, places, types.intp, types.intp), emit)
 
 
 @_operation
 def minus_scaled(_: Any, values: Any, scale: Any, others: Any) -> Any:
-    """Return ``values - scale * others``."""
+    """Return ``values - scale * others``. A product of shorts loses its low 16 bits."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        product = builder.fmul(_spread(builder, arguments[1]), arguments[2], flags=["contract"])
-        return builder.fsub(arguments[0], product, flags=["contract"])
+    def floats(builder: Any, values: Any, scale: Any, others: Any) -> Any:
+        product = builder.fmul(_spread(builder, scale, others), others, flags=["contract"])
+        return builder.fsub(values, product, flags=["contract"])
 
-    return _LANES(_LANES, types.float32, _LANES), emit
+    def shorts(builder: Any, values: Any, scale: Any, others: Any) -> Any:
+        wide, scales = ir.VectorType(_INT32, SHORT_WIDTH), _spread(builder, scale, others)
+        product = builder.mul(builder.sext(scales, wide), builder.sext(others, wide))
+        return builder.sub(values, builder.trunc(builder.lshr(product, wide(16)), values.type))
+
+    return _emitting(values(values, values.scalar, values), shorts if values == _SHORTS else floats)
 
 
 @_operation
 def scaled(_: Any, values: Any, scale: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.fmul(arguments[0], _spread(builder, arguments[1]))
+    def emit(builder: Any, values: Any, scale: Any) -> Any:
+        return builder.fmul(values, _spread(builder, scale, values))
 
-    return _LANES(_LANES, types.float32), emit
+    return _emitting(values(values, types.float32), emit)
+
+
+@_operation
+def scaled_where(_: Any, values: Any, scale: Any, marks: Any) -> Any:
+    """Scale only the floats whose mark is not zero."""
+
+    def emit(builder: Any, values: Any, scale: Any, marks: Any) -> Any:
+        marked = builder.fcmp_unordered("!=", marks, marks.type(None))
+        return builder.select(marked, builder.fmul(values, _spread(builder, scale, values)), values)
+
+    return _emitting(values(values, types.float32, values), emit)
+
+
+@_operation
+def times(_: Any, values: Any, others: Any) -> Any:
+    return _emitting(values(values, values), ir.IRBuilder.fmul)
+
+
+@_operation
+def clipped_lane(_: Any, values: Any, low: Any, high: Any, lane: Any) -> Any:
+    """Return the one float ``min(max(values, low), high)[lane]``."""
+
+    def emit(builder: Any, values: Any, low: Any, high: Any, lane: Any) -> Any:
+        values = builder.select(builder.fcmp_ordered(">", values, low), values, low)
+        values = builder.select(builder.fcmp_ordered("<", values, high), values, high)
+        return builder.extract_element(values, lane)
+
+    return _emitting(types.float32(values, values, values, types.intp), emit)
+
+
+@_operation
+def dot(_: Any, values: Any, others: Any) -> Any:
+    def emit(builder: Any, values: Any, others: Any) -> Any:
+        zero = values.type.element(-0.0)
+        kind = ir.FunctionType(zero.type, [zero.type, values.type])
+        name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"
+        total = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(total, [zero, builder.fmul(values, others)], fastmath=["reassoc"])
+
+    return _emitting(types.float32(_FLOATS, _FLOATS), emit)
 
 
 @_operation
 def keeping(_: Any, values: Any, start: Any, stop: Any) -> Any:
-    """Return the values with zeros outside ``start:stop``."""
+    """Return the floats with zeros outside ``start:stop``."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        places = _VECTOR([float(place) for place in range(WIDTH)])
-        after = builder.fcmp_ordered(">=", places, _spread(builder, arguments[1]))
-        before = builder.fcmp_ordered("<", places, _spread(builder, arguments[2]))
-        return builder.select(builder.and_(after, before), arguments[0], _VECTOR(None))
+    def emit(builder: Any, values: Any, start: Any, stop: Any) -> Any:
+        places = values.type([float(place) for place in range(WIDTH)])
+        after = builder.fcmp_ordered(">=", places, _spread(builder, start, values))
+        before = builder.fcmp_ordered("<", places, _spread(builder, stop, values))
+        return builder.select(builder.and_(after, before), values, values.type(None))
 
-    return _LANES(_LANES, types.float32, types.float32), emit
+    return _emitting(_FLOATS(_FLOATS, types.float32, types.float32), emit)
+
+
+@_operation
+def load_as_shorts(_: Any, array: Any, offset: Any, scale: Any, shift: Any) -> Any:
+    """Return the floats from ``offset`` on, times ``scale``, cut to whole numbers, and shifted."""
+
+    def emit(builder: Any, data: Any, offset: Any, scale: Any, shift: Any) -> Any:
+        floats = ir.VectorType(ir.FloatType(), SHORT_WIDTH)
+        values = builder.load(_address(builder, data, offset, floats), align=4)
+        values = builder.fmul(values, _spread(builder, scale, values))
+        whole = builder.fptosi(values, _SHORTS.vector)
+        return builder.add(whole, _spread(builder, shift, whole))
+
+    return _emitting(_SHORTS(array, types.intp, types.float32, types.int16), emit)
+
+
+@_operation
+def magnitudes(_: Any, values: Any) -> Any:
+    def emit(builder: Any, values: Any) -> Any:
+        negative = builder.icmp_signed("<", values, values.type(None))
+        return builder.select(negative, builder.sub(values.type(None), values), values)
+
+    return _emitting(_SHORTS(_SHORTS), emit)
 
 
 @_operation
 def exceeding(_: Any, values: Any, level: Any) -> Any:
-    """Return an integer whose bit i says whether ``|values[i]| > level``."""
+    """Return an integer whose bit i says whether the short ``values[i] > level``."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR])
-        absolute = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{WIDTH}f32")
-        sizes = builder.call(absolute, [arguments[0]])
-        above = builder.fcmp_ordered(">", sizes, _spread(builder, arguments[1]))
-        return builder.zext(builder.bitcast(above, ir.IntType(WIDTH)), ir.IntType(64))
+    def emit(builder: Any, values: Any, level: Any) -> Any:
+        above = builder.icmp_signed(">", values, _spread(builder, level, values))
+        return builder.bitcast(above, ir.IntType(SHORT_WIDTH))
 
-    return types.int64(_LANES, types.float32), emit
+    return _emitting(types.int64(_SHORTS, types.int16), emit)
 
 
 @_operation
 def count_bits(_: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.int64), emit
+    return _emitting(types.int64(types.int64), lambda builder, bits: builder.ctpop(bits))

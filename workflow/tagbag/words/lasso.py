@@ -1,5 +1,6 @@
 """Lasso codes of many frames under one dictionary."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,39 +8,29 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
 from tagbag.errors import TagbagError
-from tagbag.words.descent import WorkingSet, encode_block
-from tagbag.words.lanes import WIDTH
+from tagbag.words.descent import encode_block
+from tagbag.words.lanes import SHORT_WIDTH, WIDTH
+from tagbag.words.screening import round_to_shorts
+from tagbag.words.working_set import FULL_SCALE, Problem, WorkingSet
 
 FRAMES_PER_BLOCK = 128
+LINE = 64  # bytes in a cache line
+HUGE_PAGE = 1 << 21
 
 
-def _aligned(*shape: int) -> np.ndarray:
-    """Return float32 zeros that start on a cache line."""
-    size = int(np.prod(shape))
-    spare = np.zeros(size + WIDTH, np.float32)
-    skip = -spare.ctypes.data % 64 // 4
-    return spare[skip : skip + size].reshape(shape)
+def _aligned(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    """Return zeros that start on a cache line or, if they are many, on a huge page."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    step = HUGE_PAGE if size >= HUGE_PAGE else LINE
+    spare = np.zeros(size + 2 * step, np.uint8)
+    return spare[-spare.ctypes.data % step :][:size].view(dtype).reshape(shape)
 
 
-def _padded(count: int) -> int:
-    """Round up to an odd number of cache lines, so that a matrix's rows use all of the cache."""
-    return (-(-count // WIDTH) | 1) * WIDTH
-
-
-def encoder(
-    dictionary: np.ndarray, penalty: float, *, tolerance: float = 1e-6
-) -> Callable[[np.ndarray], csr_matrix]:
-    """Return a function from float32 (frames, dims) to codes, whose rows are not sorted."""
-    count, dims = dictionary.shape
-    width = _padded(count)
-    padded = np.zeros((width, dims), np.float32)
-    padded[:count] = dictionary
-    gram = np.matmul(padded, padded.T, out=_aligned(width, width))
-    reach = float(np.sqrt(gram.diagonal().max()))
-    columns = np.ascontiguousarray(padded.T)
-    slots = _padded(min(count, 3 * dims + 64) + 1)
-    work = WorkingSet(
-        atoms=np.zeros(slots, np.uint32),
+def _working_set(slots: int, atoms: int) -> WorkingSet:
+    # An odd number of cache lines a row, so that a column uses all of the cache.
+    slots = (-(-slots // WIDTH) | 1) * WIDTH
+    return WorkingSet(
+        atoms=np.zeros(slots, np.int32),
         weights=_aligned(slots),
         correlations=_aligned(slots),
         inverse_norms=_aligned(slots),
@@ -47,11 +38,39 @@ def encoder(
         factor=_aligned(slots, slots),
         reciprocals=_aligned(slots),
         moves=_aligned(slots),
-        listed=np.zeros(slots + 4, np.uint32),
+        listed=np.zeros(max(slots, atoms) + 4, np.uint32),
+        sizes=_aligned(atoms, dtype=np.int16),
+        rough_weights=np.zeros(slots, np.int16),
     )
-    starts, correlations = _aligned(FRAMES_PER_BLOCK, width), _aligned(width)
-    block_atoms = np.empty(FRAMES_PER_BLOCK * slots, np.int32)
-    block_weights = np.empty(FRAMES_PER_BLOCK * slots, np.float32)
+
+
+def _problem(columns: np.ndarray, count: int, penalty: float, tolerance: float) -> Problem:
+    """Prepare the Gram matrices of the ``count`` atoms in the first columns."""
+    width, atoms = columns.shape[1] - LINE // 2, columns[:, :count]
+    gram = np.matmul(columns.T[:width], columns, out=_aligned(width, columns.shape[1]))
+    rough = _aligned(*gram.shape, dtype=np.int16)
+    norms = gram.diagonal()[:count].astype(float)
+    reach = max(math.sqrt(norms.max()), 1e-15)
+    close = round_to_shorts(gram.ravel(), FULL_SCALE / reach**2, rough.ravel())
+    # Errors of 1e-5 matter if an atom is short or has a near copy, or if all lie in a few dims.
+    spread = norms.min() > 0.995 * norms.max() and close == count
+    spread = spread and norms.sum() ** 2 > 24 * np.square(atoms @ atoms.T, dtype=float).sum()
+    return Problem(gram, rough, reach, bool(spread), len(columns), float(penalty), tolerance)
+
+
+def encoder(
+    dictionary: np.ndarray, penalty: float, *, tolerance: float = 2e-6
+) -> Callable[[np.ndarray], csr_matrix]:
+    """Return a function from float32 (frames, dims) to codes, whose rows are in order of atom."""
+    count, dims = dictionary.shape
+    width = count + -count % (2 * SHORT_WIDTH)
+    columns = np.zeros((dims, width + LINE // 2), np.float32)  # an odd number of lines of int16
+    columns[:, :count] = dictionary.T
+    problem = _problem(columns, count, penalty, tolerance)
+    work = _working_set(min(count, 3 * dims + 64) + 5, width)
+    starts = _aligned(FRAMES_PER_BLOCK, width)
+    block_atoms = np.empty(FRAMES_PER_BLOCK * len(work.atoms), np.int32)
+    block_weights = np.empty(len(block_atoms), np.float32)
 
     def encode(frames: np.ndarray) -> csr_matrix:
         atoms, weights = [block_atoms[:0]], [block_weights[:0]]
@@ -59,20 +78,9 @@ def encoder(
         for first in range(0, len(frames), FRAMES_PER_BLOCK):
             block = frames[first : first + FRAMES_PER_BLOCK]
             block_ends = ends[first + 1 : first + 1 + len(block)]
-            encode_block(
-                work,
-                np.matmul(block, columns, out=starts[: len(block)]),
-                np.einsum("ij,ij->i", block, block),
-                gram,
-                reach,
-                dims,
-                float(penalty),
-                tolerance,
-                correlations,
-                block_atoms,
-                block_weights,
-                block_ends,
-            )
+            products = np.matmul(block, columns[:, :width], out=starts[: len(block)])
+            energies = np.einsum("ij,ij->i", block, block)
+            encode_block(problem, work, products, energies, block_atoms, block_weights, block_ends)
             atoms.append(block_atoms[: block_ends[-1]].copy())
             weights.append(block_weights[: block_ends[-1]].copy())
             block_ends += ends[first]
@@ -106,6 +114,4 @@ def sparse_encode(X: ArrayLike, dictionary: ArrayLike, penalty: float) -> csr_ma
         raise TagbagError("X and the dictionary must not hold NaN or infinity.")
     if not 0 < penalty < np.inf:
         raise TagbagError(f"The penalty must be above zero, not {penalty}.")
-    codes = encoder(atoms, penalty)(frames)
-    codes.sort_indices()
-    return codes
+    return encoder(atoms, penalty)(frames)

@@ -1,0 +1,147 @@
+"""The few atoms that the lasso's descent works on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagbag.compiled import inner
+from tagbag.words.lanes import (
+    WIDTH,
+    clipped_lane,
+    dot,
+    gather,
+    load,
+    load_four,
+    minus_scaled,
+    scaled,
+    scaled_where,
+    signed,
+    store,
+    times,
+    unsigned,
+)
+
+FULL_SCALE = 30_000  # leaves room for rounding errors below 2^15
+
+
+class Problem(NamedTuple):
+    gram: np.ndarray
+    rough_gram: np.ndarray  # int16, with reach^2 at FULL_SCALE
+    reach: float  # the largest norm of an atom
+    spread: bool  # whether the atoms are so distinct that the descent can use those 16 bits
+    dims: int
+    penalty: float
+    tolerance: float  # relative to the objective
+
+
+class WorkingSet(NamedTuple):
+    """Slots for atoms. One is idle, and may go to another atom, while its best weight is zero.
+
+    Past the slots in use, the weights and the inverse norms are zero.
+    """
+
+    atoms: np.ndarray
+    weights: np.ndarray
+    correlations: np.ndarray
+    inverse_norms: np.ndarray  # 1 / G_jj
+    gram: np.ndarray  # between slots
+    factor: np.ndarray  # scratch: a Cholesky factor, without its diagonal
+    reciprocals: np.ndarray  # scratch: of that diagonal
+    moves: np.ndarray  # scratch: Newton's step, or a row of the Gram matrix
+    listed: np.ndarray  # scratch: a list of atoms or slots
+    sizes: np.ndarray  # int16: |c| of every atom, or -1 for one in a slot
+    rough_weights: np.ndarray  # int16 scratch
+
+
+@inner
+def _gather_row(
+    problem: Problem, exact: bool, work: WorkingSet, size: int, atom: int, following: int
+) -> float:
+    """Leave in ``moves`` an atom's products with the slots' atoms; return their weighted sum."""
+    stride, unit = problem.gram.shape[1], problem.reach**2 / FULL_SCALE
+    row, ahead, total = atom * stride, following * stride, np.float32(0)
+    for at in range(0, size, WIDTH):
+        if exact:
+            values = gather(problem.gram, row, work.atoms, at, ahead)
+        else:
+            values = scaled(gather(problem.rough_gram, row, work.atoms, at, ahead), unit)
+        store(work.moves, at, values)
+        total += dot(values, load(work.weights, at))
+    return float(total)
+
+
+@inner
+def admit(
+    problem: Problem, exact: bool, work: WorkingSet, size: int, listed: int, start: np.ndarray
+) -> tuple[int, int, float]:
+    """Give each listed atom with ``|c| > penalty`` an idle slot, or else a fresh one.
+
+    Return the number of slots, the number of atoms admitted, and their summed squared excess.
+    Unless ``exact``, the products come from the 16-bit rows, which screening will read anyway.
+    """
+    weights, small, penalty = work.weights, work.gram, np.float32(problem.penalty)
+    slot, new, violation = signed(0), 0, 0.0
+    for i in range(listed):
+        while slot < size and (weights[slot] != 0 or abs(work.correlations[slot]) > penalty):
+            slot += 1
+        if slot == len(weights) - 4:  # a sweep looks this far ahead
+            break
+        atom, following = signed(work.listed[i]), signed(work.listed[i + 1])
+        correlation = start[atom] - _gather_row(problem, exact, work, size, atom, following)
+        if abs(correlation) > penalty:
+            for at in range(0, size, WIDTH):
+                store(small, slot * small.shape[1] + at, load(work.moves, at))
+            for other in range(unsigned(size)):
+                small[other, unsigned(slot)] = work.moves[other]
+            small[slot, slot] = problem.gram[atom, atom]
+            work.atoms[slot], work.correlations[slot] = atom, correlation
+            work.inverse_norms[slot] = 1 / small[slot, slot]
+            violation += (abs(correlation) - penalty) ** 2 * work.inverse_norms[slot]
+            slot, new = slot + 1, new + 1
+            size = max(size, slot)
+    return size, new, violation
+
+
+@inner
+def recompute(work: WorkingSet, size: int, start: np.ndarray) -> None:
+    """Rid the correlations of the rounding errors that their updates have added up."""
+    for slot in range(size):
+        correlation, row = start[work.atoms[slot]], slot * work.gram.shape[1]
+        for at in range(0, size, WIDTH):
+            correlation -= dot(load(work.gram, row + at), load(work.weights, at))
+        work.correlations[slot] = correlation
+
+
+@inner
+def sweep(work: WorkingSet, size: int, penalty: float, relaxation: float) -> float:
+    """Move each weight in turn to its own optimum, and return about twice the objective's fall.
+
+    The step is ``(c - penalty) / G_jj`` for a weight that ends above zero, ``(c + penalty) / G_jj``
+    for one that ends below, and else what takes it to zero. One that keeps its sign overshoots by
+    ``relaxation``, which speeds up the slow modes. Four steps share a pass over the correlations.
+    The next four correlations are updated on their own, so that they need not wait for that pass.
+    """
+    weights, correlations, small = work.weights, work.correlations, work.gram
+    stride, fall, following = small.shape[1], np.float32(0), load_four(correlations, 0)
+    p = q = r = s = np.float32(0)
+    for slot in range(0, size, 4):
+        to_zero = scaled(load_four(weights, slot), -1)
+        rates = scaled_where(load_four(work.inverse_norms, slot), relaxation, to_zero)
+        moves, following = times(rates, following), load_four(correlations, slot + 4)
+        low, high = minus_scaled(moves, penalty, rates), minus_scaled(moves, -penalty, rates)
+        for lane in range(4):
+            step, here = clipped_lane(to_zero, low, high, lane), unsigned(slot + lane)
+            pull = times(rates, load_four(small, (slot + lane) * stride + slot))
+            low, high = minus_scaled(low, step, pull), minus_scaled(high, step, pull)
+            pull = load_four(small, (slot + lane) * stride + slot + 4)
+            following = minus_scaled(following, step, pull)
+            weights[here] += step
+            fall += step * step * small[here, here]
+            p, q, r, s = q, r, s, step
+        for at in range(0, size, WIDTH):
+            row = slot * stride + at
+            values = minus_scaled(load(correlations, at), p, load(small, row))
+            values = minus_scaled(values, q, load(small, row + stride))
+            values = minus_scaled(values, r, load(small, row + 2 * stride))
+            store(correlations, at, minus_scaled(values, s, load(small, row + 3 * stride)))
+    return float(fall)
