@@ -273,14 +273,28 @@ DITHER = np.random.default_rng(0).triangular(-STEP, 0, STEP, 3 * RATE)
         np.r_[np.zeros(5 * RATE), 4 * DITHER],
         2e-4 * tone(3),
         1e-5 * noise(3) * tone(3),
+        0.2 * np.sin(2 * np.pi * 21000 * np.arange(RATE) / RATE),
+        np.linspace(-0.3, 0.3, RATE),
     ],
-    ids=["dither", "on an offset", "noise-shaped", "after zeros", "hum", "under 16 bits"],
+    ids=["dither", "offset", "shaped", "after zeros", "hum", "faint", "ultrasound", "drift"],
 )
 def test_what_is_inaudible_is_silent(tmp_path, signal):
     soundfile.write(tmp_path / "a.wav", signal, RATE, "FLOAT")
     for function in (check, lambda path: decode(path, 22050)):
         with pytest.raises(SilentClip):
             function(tmp_path / "a.wav")
+
+
+def test_an_offset_in_an_mp3_is_silent(tmp_path):
+    assert_unusable(encode(tmp_path / "a.mp3", np.full(5 * RATE, 0.1, "f4")), "silent")
+
+
+@pytest.mark.parametrize("hertz", [25, 50, 17000])
+def test_the_lowest_and_highest_tones_are_sound(tmp_path, hertz):
+    soundfile.write(
+        tmp_path / "a.wav", 0.1 * np.sin(np.arange(RATE) * hertz * 2 * np.pi / RATE), RATE
+    )
+    check(tmp_path / "a.wav")
 
 
 @pytest.mark.parametrize("down", [40, 60, 70])

@@ -8,6 +8,7 @@ import tagbag
 from audio_files import RATE, encode, noise, samples, tone
 from tagbag.audio import blocks
 from tagbag.audio.decode import decode
+from tagbag.audio.silence import gaps
 from tagbag.features.extraction import extract, listen, listen_whole
 from tagbag.kinds import read_kind
 from tagbag.pipeline.recipe import resolve
@@ -128,3 +129,10 @@ def test_seconds_reaches_every_part_of_a_recipe(name):
 def test_seconds_reaches_the_frames_under_audio_words():
     overrides = {"features.seconds": 12, "features.frames": {"kind": "texture"}}
     assert resolve("audio-words", overrides).parts[0].features.seconds == 12
+
+
+def test_real_songs_have_no_gaps_and_sound_when_60_db_down(tmp_path, real_data):
+    for path in sorted((real_data / "4q" / "audios").iterdir())[::60]:
+        clip = decode(path, 22050)
+        assert gaps(clip) == []
+        assert decode(write(tmp_path / "a.wav", samples(clip) / 1000), None).length == clip.length

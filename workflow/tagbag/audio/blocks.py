@@ -93,7 +93,7 @@ class Mixer:
             mono += channel
         self._energy_of_sum += float(np.vdot(mono, mono))
         mono *= 1 / len(channels)
-        self.audibility.add(mono)
+        self.audibility.add(mono, rate)
         return Block(rate, mono)
 
 

@@ -1,22 +1,17 @@
 """What cannot be heard: a whole clip, or the gaps in one."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from tagbag.audio.recording import QUIET, Recording
 
 AUDIBLE = 10 ** (-70 / 20)  # of full scale; above any dither, noise-shaped or not
 FAINTEST = 10 ** (-96 / 20)  # half a step of 16-bit audio
-STEADY = 1.25  # the loudest frame's level over the median's; 1.1 for noise, and more for music
-FRAME = 2048  # samples
+STEADY = 1.12  # loud frames' level over the median's; up to 1.06 for noise, and more for music
+FRAME_SECONDS = 0.05
+HIGHEST = 18000  # Hz
 GAP_FRAME = 512  # samples; divides a recording's blocks
 GAP_SECONDS = 0.8  # longer than nearly all rests that are as quiet
-
-
-def _levels(signal: np.ndarray, size: int) -> np.ndarray:
-    """Return the RMS of each whole frame about its own mean: silence need not lie at zero."""
-    frames = signal[: len(signal) // size * size].reshape(-1, size)
-    frames = frames - np.einsum("ij->i", frames)[:, None] / np.float32(size)
-    return np.sqrt(np.einsum("ij,ij->i", frames, frames) / size)
 
 
 class Audibility:
@@ -36,23 +31,36 @@ class Audibility:
         if self.certain or self.loudest < FAINTEST:
             return self.certain
         levels = np.concatenate(self._levels)
-        return bool(self.loudest > STEADY * np.median(levels[levels > self.loudest / 100]))
+        median, loud = np.percentile(levels[levels > self.loudest / 100], [50, 95])
+        return bool(loud > max(STEADY * median, FAINTEST))
 
-    def add(self, signal: np.ndarray) -> None:
-        if self.certain:
+    def add(self, signal: np.ndarray, rate: int) -> None:
+        """Note the RMS of half-overlapping frames, without what is too low or too high to hear."""
+        size = round(FRAME_SECONDS * rate)
+        if self.certain or (len(signal) < size and self._levels):
             return
-        # The last frame overlaps the one before it, so that no sample goes unheard.
-        size = min(FRAME, len(signal))
-        signal = signal.astype(np.float64)
-        self._levels.append(np.r_[_levels(signal, size), _levels(signal[-size:], size)])
+        size = min(size, len(signal))
+        frames = sliding_window_view(signal, size)[:: max(size // 2, 1)].astype(np.float64)
+        # This window keeps an offset or a slow drift within the three lowest bins.
+        window = np.hanning(size + 1)[:-1] ** 2
+        spectra = np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)
+        power = np.square(np.abs(spectra[:, 3 : HIGHEST * size // rate + 1])).sum(axis=1)
+        self._levels.append(np.sqrt(2 * power / (size * max(window @ window, 1))))
         self.loudest = max(self.loudest, float(self._levels[-1].max()))
+
+
+def _levels(signal: np.ndarray) -> np.ndarray:
+    """Return the RMS of each whole frame about its own mean: silence need not lie at zero."""
+    frames = signal[: len(signal) // GAP_FRAME * GAP_FRAME].reshape(-1, GAP_FRAME)
+    frames = frames - np.einsum("ij->i", frames)[:, None] / np.float32(GAP_FRAME)
+    return np.sqrt(np.einsum("ij,ij->i", frames, frames) / GAP_FRAME)
 
 
 def gaps(recording: Recording, seconds: float = GAP_SECONDS) -> list[tuple[int, int]]:
     """Return the start and stop of each stretch of ``seconds`` or more 40 dB below the RMS."""
     if recording.length < max(seconds * recording.rate, GAP_FRAME):
         return []
-    levels = np.concatenate([_levels(block, GAP_FRAME) for block in recording.blocks()])
+    levels = np.concatenate([_levels(block) for block in recording.blocks()])
     quiet = QUIET * float(np.sqrt(np.mean(np.square(levels, dtype=np.float64))))
     runs = GAP_FRAME * np.flatnonzero(np.diff(np.r_[0, levels < quiet, 0])).reshape(-1, 2)
     long = runs[runs[:, 1] - runs[:, 0] >= seconds * recording.rate]
