@@ -1,109 +1,132 @@
-"""Means, intervals and paired differences over an experiment's cells, as lists of records."""
+"""Means, intervals and paired differences over one experiment's cells."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from tagbag.evaluation.bootstrap import Interval, interval
-from tagbag.evaluation.friedman import Friedman, friedman
-from tagbag.evaluation.metrics import defined_mean
-from tagbag.evaluation.variants import NO_BAGGING, Point, Variant
+from tagbag.evaluation.grid import NO_BAGGING, Point
+from tagbag.evaluation.intervals import Estimate, differences, score_estimates, tag_estimates
+from tagbag.evaluation.metrics import METRICS, defined_mean, tabled
+from tagbag.evaluation.summary import Comparison, Score, TagSummary
+from tagbag.evaluation.variants import ScoredGrid
 
-COMPARED = ("rauc", "aauc", "map", "p_at_10", "f_score", "f_score_nam", "tag_f_score")
-ESTIMATE_FIELDS = ("mean", "low", "high", "repeat_sd", "seed_sd", "gain", "gain_low", "gain_high")
-UNDEFINED = Interval(math.nan, math.nan, math.nan)
+# The papers compare on these too, though no table of ours has a column for them.
+_COMPARED = {"p_at_10", "f_score_nam", "tag_f_score", *(m.name for m in tabled(METRICS, "second"))}
 
 
 def _deviation(values: list[float]) -> float:
     return float(np.std(values, ddof=1)) if len(values) > 1 else math.nan
 
 
-def estimates(variant: Variant, point: Point, variants: list[Variant]) -> dict[str, dict]:
+def _gain_fields(gain: Estimate) -> dict[str, Any]:
+    return {
+        "gain": gain.value,
+        "gain_low": gain.low,
+        "gain_high": gain.high,
+        "gain_note": gain.note,
+    }
+
+
+def cell_scores(grid: ScoredGrid, point: Point, grids: list[ScoredGrid]) -> dict[str, Score]:
     """Per metric: the mean over repeats, its interval, its spreads, and its gain."""
-    seeds = [v for v in variants if variant.differences(v) <= {"seed"} and point in v.grid]
-    degrees, found = variant.design.degrees, {}
-    for metric in variant.grid[point][0].replicates:
-        replicates, gain = variant.replicates(point, metric), UNDEFINED
-        if point != NO_BAGGING and metric in variant.grid[NO_BAGGING][0].replicates:
-            gain = interval(replicates - variant.replicates(NO_BAGGING, metric), degrees)
-        spreads = (
-            _deviation([scores.replicates[metric][0] for scores in variant.grid[point]]),
-            _deviation([seed.replicates(point, metric)[0] for seed in seeds]),
+    seeds = [
+        other.replicates[point]
+        for other in grids
+        if other.condition == grid.condition and point in other.cells
+        if grid.variant.differences(other.variant) <= {"seed"}
+    ]
+    own, held_out, gains = grid.replicates[point], grid.held_out, {}
+    if point != NO_BAGGING:
+        gains = differences(own, grid.replicates[NO_BAGGING], held_out, held_out)
+    return {
+        metric: Score(
+            mean=found.value,
+            low=found.low,
+            high=found.high,
+            note=found.note,
+            repeat_sd=_deviation([each.score(metric) for each in grid.cells[point].values()]),
+            seed_sd=_deviation([seed[metric][0] for seed in seeds]),
+            **_gain_fields(gains.get(metric, Estimate())),
         )
-        values = (*interval(replicates, degrees), *spreads, *gain)
-        found[metric] = dict(zip(ESTIMATE_FIELDS, values, strict=True))
-    return found
+        for metric, found in score_estimates(own, held_out).items()
+    }
 
 
-def _pairs(variants: list[Variant]) -> Iterator[tuple[str, Variant, Point, Variant, Point]]:
-    for variant in variants:
-        for point in variant.grid:
-            rival = point._replace(bagging="inter")
-            if point.bagging == "intra" and rival in variant.grid:
-                yield "intra-inter", variant, point, variant, rival
-    for first, second in combinations(variants, 2):
-        neighbours = len(first.differences(second)) == 1
-        for point in first.grid:
-            if point == NO_BAGGING or (neighbours and point in second.grid):
-                yield "variants", first, point, second, point
+def changes(grid: ScoredGrid, point: Point, grids: list[ScoredGrid]) -> dict[str, Estimate]:
+    """Per metric, a cell minus the same under the main condition, if their test clips are one."""
+    main = next(other for other in grids if other.variant is grid.variant)
+    if main is grid or main.held_out.digest != grid.held_out.digest:
+        return {}
+    return differences(grid.replicates[point], main.replicates[point], grid.held_out, main.held_out)
 
 
-def compare(variants: list[Variant]) -> list[dict[str, Any]]:
+def _pairs(grids: list[ScoredGrid]) -> Iterator[tuple[str, ScoredGrid, Point, ScoredGrid, Point]]:
+    for grid in grids:
+        for point in grid.cells:
+            rival = replace(point, bagging="inter")
+            if point.bagging == "intra" and rival in grid.cells:
+                yield "intra-inter", grid, point, grid, rival
+    for first, second in combinations(grids, 2):
+        if first.condition == second.condition:
+            neighbours = len(first.variant.differences(second.variant)) == 1
+            for point in first.cells:
+                if point == NO_BAGGING or (neighbours and point in second.cells):
+                    yield "variants", first, point, second, point
+
+
+def compare(grids: list[ScoredGrid]) -> list[Comparison]:
     """Intra against inter at each (K, q); all variants' baselines, and neighbours' whole grids.
 
     Variants scored on different folds, as under two seeds, get a difference but no interval.
     """
-    records = []
-    for kind, first, point, second, rival in _pairs(variants):
-        paired = first.design.digest == second.design.digest
-        for metric in COMPARED:
-            gap = first.replicates(point, metric) - second.replicates(rival, metric)
-            difference, low, high = interval(gap, first.design.degrees if paired else 0)
-            records.append(
-                {"comparison": kind, "variant": first.label, "bagging": point.bagging}
-                | {"other_variant": second.label, "other_bagging": rival.bagging}
-                | {"K": point.K, "q": point.q, "metric": metric}
-                | {"difference": difference, "low": low, "high": high}
+    found = []
+    for kind, first, point, second, rival in _pairs(grids):
+        ours = {name: each for name, each in first.replicates[point].items() if name in _COMPARED}
+        gaps = differences(ours, second.replicates[rival], first.held_out, second.held_out)
+        found += [
+            Comparison(
+                comparison=kind,
+                variant=first.variant.label,
+                other_variant=second.variant.label,
+                other_bagging=rival.bagging,
+                **vars(point),
+                condition=first.condition,
+                metric=metric,
+                difference=gap.value,
+                low=gap.low,
+                high=gap.high,
+                note=gap.note,
             )
-    return records
+            for metric, gap in gaps.items()
+        ]
+    return found
 
 
-def tag_records(variant: Variant, point: Point) -> list[dict[str, Any]]:
+def tag_summaries(grid: ScoredGrid, point: Point) -> list[TagSummary]:
     """Per tag: its scores, averaged over folds and repeats, and its AUC's interval and gain."""
-    repeats, design = variant.grid[point], variant.design
-    means = {
-        metric: defined_mean(np.concatenate([scores.by_tag[metric] for scores in repeats]), 0)
-        for metric in repeats[0].by_tag
-    }
-    folds = (~np.isnan(repeats[0].by_tag["rauc"])).sum(axis=0)
+    repeats, held_out = list(grid.cells[point].values()), grid.held_out
+    metrics = list(repeats[0].tag_scores)
+    means = defined_mean(np.array([list(scores.tag_scores.values()) for scores in repeats]), 0)
+    folds = np.count_nonzero(~np.isnan(repeats[0].fold_tag_auc), axis=0).tolist()
     replicates = np.mean([scores.tag_replicates for scores in repeats], axis=0)
-    gains = replicates - variant.grid[NO_BAGGING][0].tag_replicates
-    records = []
-    for index, tag in enumerate(design.tags):
-        _, low, high = interval(replicates[:, index], design.degrees)
-        gain = UNDEFINED if point == NO_BAGGING else interval(gains[:, index], design.degrees)
-        records.append(
-            {"tag": tag, "positives": design.positives[index], "folds": int(folds[index])}
-            | {metric: float(values[index]) for metric, values in means.items()}
-            | {"rauc_low": low, "rauc_high": high}
-            | dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True))
+    aucs, gains = tag_estimates(replicates, held_out, paired=False), [Estimate()] * len(folds)
+    if point != NO_BAGGING:
+        gains = tag_estimates(replicates - grid.baseline.tag_replicates, held_out, paired=True)
+    return [
+        TagSummary(
+            tag=held_out.tags[at],
+            positives=held_out.positives[at],
+            folds=folds[at],
+            rauc=auc.value,
+            rauc_low=auc.low,
+            rauc_high=auc.high,
+            note=auc.note,
+            scores=dict(zip(metrics, scores, strict=True)),
+            **_gain_fields(gains[at]),
         )
-    return records
-
-
-def rank_baselines(variants: list[Variant]) -> tuple[list[Variant], Friedman | None]:
-    """Friedman's test on the baselines' AUC, with a block per (tag, fold).
-
-    Another seed or ``replace`` does not make another system, so only the first of each enters.
-    """
-    systems = [
-        variant
-        for variant in variants
-        if variant.design.digest == variants[0].design.digest
-        and not variant.differences(variants[0]) & {"seed", "replace"}
+        for at, (auc, scores) in enumerate(zip(aucs, means.T.tolist(), strict=True))
     ]
-    scores = [variant.grid[NO_BAGGING][0].by_tag["rauc"].ravel() for variant in systems]
-    return systems, friedman(np.array(scores).T)

@@ -1,6 +1,6 @@
 """MIREX's test of several systems: Friedman's, then Tukey-Kramer on the mean ranks."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,9 @@ from tagbag.ranks import tie_bounds
 ALPHA = 0.05
 
 
-class Friedman(NamedTuple):
+@dataclass(frozen=True)
+class Friedman:
+    variants: list[str]
     blocks: int
     statistic: float
     p_value: float
@@ -17,7 +19,7 @@ class Friedman(NamedTuple):
     mean_ranks: list[float]  # 1 is the best
 
 
-def friedman(scores: np.ndarray) -> Friedman | None:
+def friedman(variants: list[str], scores: np.ndarray) -> Friedman | None:
     """Test (blocks, systems) scores, of which higher is better, with the correction for ties.
 
     Blocks with an undefined score are left out. Returns None if there is nothing to compare.
@@ -37,4 +39,4 @@ def friedman(scores: np.ndarray) -> Friedman | None:
     statistic = blocks * ((means - middle) ** 2).sum() / variance if variance else 0.0
     width = studentized_range.ppf(1 - ALPHA, systems, np.inf) * np.sqrt(variance / blocks)
     p_value = float(chi2.sf(statistic, systems - 1))
-    return Friedman(blocks, float(statistic), p_value, float(width), means.tolist())
+    return Friedman(variants, blocks, float(statistic), p_value, float(width), means.tolist())

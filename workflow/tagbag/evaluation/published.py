@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 BASELINE = "non-bagging"
 INTRA = "intra-song"
+# The least gain in AUC that either table prints, for bagging and for intra-song over inter-song.
+SMALLEST_GAIN = 0.002
 
 
 class Published(NamedTuple):

@@ -1,27 +1,24 @@
 """An experiment's CSV files. An undefined value is an empty cell."""
 
-import csv
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from tagbag.dataset.tables import plain, write_csv
-from tagbag.evaluation.comparisons import ESTIMATE_FIELDS, tag_records
-from tagbag.evaluation.variants import Variant, setting_text
+from tagbag.dataset.tables import write_csv
+from tagbag.evaluation.comparisons import cell_scores, changes, tag_summaries
+from tagbag.evaluation.grid import Condition, setting_text
+from tagbag.evaluation.intervals import Estimate
+from tagbag.evaluation.metrics import METRICS
+from tagbag.evaluation.summary import Summary
+from tagbag.evaluation.variants import ScoredGrid
 
-Summary = dict[str, Any]
+Row = dict[str, object]
 
 _SYSTEM = ["experiment", "dataset", "recipe", "features", "bagging", "K", "q"]
+_GAIN = ["gain", "gain_low", "gain_high"]
+_CHANGE = ["change", "change_low", "change_high"]
 SCORE_COLUMNS = [*_SYSTEM, "repeat", "fold", "metric", "value"]
-_INTERVAL_COLUMNS = [*_SYSTEM, "repeats", "metric", *ESTIMATE_FIELDS]
-_TAG_COLUMNS = [
-    *_SYSTEM,
-    *("tag", "positives", "folds", "rauc", "rauc_low", "rauc_high"),
-    *("gain", "gain_low", "gain_high", "map", "p_at_10", "precision", "recall", "f_score"),
-    *("precision_nam", "recall_nam", "f_score_nam"),
-    *("tag_accuracy", "tag_precision", "tag_recall", "tag_f_score"),
-]
+_INTERVAL_COLUMNS = [*_SYSTEM, "repeats", "metric", "mean", "low", "high", "repeat_sd", "seed_sd"]
+_TAG_COLUMNS = [*_SYSTEM, "tag", "positives", "folds", "rauc", "rauc_low", "rauc_high", *_GAIN]
 CLAIM_COLUMNS = [
     *("experiment", "dataset", "variant", "claim", "statement", "contrast"),
     *("effect", "low", "high", "level", "verdict", "reason"),
@@ -34,80 +31,106 @@ _FRIEDMAN_COLUMNS = [
     *("experiment", "variant", "mean_rank", "differs_from"),
     *("critical_difference", "blocks", "statistic", "p_value"),
 ]
+_CONFUSION_COLUMNS = ["experiment", "variant", "tag", "predicted", "clips"]
 
 
-def write_records(path: str | Path, columns: Sequence[str], records: Iterable[dict]) -> None:
-    def cell(value: Any) -> Any:
-        return "" if value is None or (isinstance(value, float) and math.isnan(value)) else value
-
-    write_csv(path, columns, ([cell(record.get(name)) for name in columns] for record in records))
-
-
-def _names(summary: Summary) -> dict[str, Any]:
-    return {"experiment": summary["name"]} | {
-        key: summary[key] for key in ("dataset", "recipe", "features")
-    }
+def write_rows(path: str | Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    # Only NaN differs from itself.
+    cells = ([cell if cell == cell else None for cell in map(row.get, columns)] for row in rows)
+    write_csv(path, columns, cells)
 
 
-def _system(summary: Summary, variant: Variant) -> dict[str, Any]:
-    return _names(summary) | {
+def _joined(*notes: str) -> str:
+    return " ".join(filter(None, dict.fromkeys(notes)))
+
+
+def _system(summary: Summary, grid: ScoredGrid) -> Row:
+    names = {"experiment": summary.name, "dataset": summary.dataset}
+    swept = {
         key: value if type(value) in (int, float) else setting_text(value)
-        for key, value in variant.sweep.items()
+        for key, value in grid.variant.sweep.items()
     }
+    recipe = {"recipe": summary.recipe, "features": summary.features}
+    return {**names, **recipe, **swept, **vars(grid.condition)}
 
 
-def _scores(summary: Summary, variants: list[Variant]) -> Iterator[dict]:
-    for variant in variants:
-        for point, repeats in variant.grid.items():
-            for scores in repeats:
-                head = _system(summary, variant) | point._asdict() | {"repeat": scores.repeat}
-                for index, fold in enumerate(variant.design.folds):
-                    for metric, values in scores.by_fold.items():
-                        yield head | {"fold": fold, "metric": metric, "value": values[index].item()}
+def _scores(summary: Summary, grids: list[ScoredGrid]) -> Iterator[Row]:
+    for grid in grids:
+        for point, repeats in grid.cells.items():
+            for repeat, scores in repeats.items():
+                head = _system(summary, grid) | vars(point) | {"repeat": repeat}
+                by_fold = {n: v.tolist() for n, v in (scores.fold_scores | scores.counts).items()}
+                for index, fold in enumerate(grid.held_out.folds):
+                    for metric, values in by_fold.items():
+                        yield {**head, "fold": fold, "metric": metric, "value": values[index]}
+                for metric in (name for name in scores.replicates if name not in by_fold):
+                    yield {**head, "metric": metric, "value": scores.score(metric)}
 
 
-def _intervals(summary: Summary, variants: list[Variant]) -> Iterator[dict]:
-    for variant, described in zip(variants, summary["variants"], strict=True):
-        for cell in described["cells"]:
-            for metric, found in cell["scores"].items():
-                yield _system(summary, variant) | cell | {"metric": metric} | found
+def _intervals(summary: Summary, grids: list[ScoredGrid]) -> Iterator[Row]:
+    for grid in grids:
+        for point, repeats in grid.cells.items():
+            head = _system(summary, grid) | vars(point) | {"repeats": len(repeats)}
+            changed = changes(grid, point, grids)
+            for metric, score in cell_scores(grid, point, grids).items():
+                change = changed.get(metric, Estimate())
+                row = {**head, **vars(score), **dict(zip(_CHANGE, change.interval, strict=True))}
+                note = _joined(score.note, score.gain_note, change.note)
+                yield row | {"metric": metric, "note": note}
 
 
-def _tags(summary: Summary, variants: list[Variant]) -> Iterator[dict]:
-    for variant in variants:
-        for point in variant.grid:
-            head = _system(summary, variant) | point._asdict()
-            yield from (head | record for record in tag_records(variant, point))
+def _tags(summary: Summary, grids: list[ScoredGrid]) -> Iterator[Row]:
+    for grid in grids:
+        for point in grid.cells:
+            head = _system(summary, grid) | vars(point)
+            for tag in tag_summaries(grid, point):
+                yield {**head, **tag.scores, **vars(tag), "note": _joined(tag.note, tag.gain_note)}
 
 
-def _mean_ranks(summary: Summary) -> Iterator[dict]:
-    if test := summary["friedman"]:
-        ranks = list(zip(test["variants"], test["mean_ranks"], strict=True))
+def _mean_ranks(summary: Summary) -> Iterator[Row]:
+    if test := summary.friedman:
+        ranks = list(zip(test.variants, test.mean_ranks, strict=True))
         for label, rank in ranks:
-            apart = [name for name, r in ranks if abs(r - rank) > test["critical_difference"]]
+            apart = [name for name, other in ranks if abs(other - rank) > test.critical_difference]
             found = {"variant": label, "mean_rank": rank, "differs_from": "; ".join(apart)}
-            yield _names(summary) | test | found
+            yield {"experiment": summary.name, **vars(test), **found}
 
 
-def write_experiment(paths: dict[str, str], summary: Summary, variants: list[Variant]) -> None:
-    """Write all six files, with only a header where there is nothing to say."""
-    swept, names = summary["swept"], _names(summary)
-    write_records(paths["scores"], SCORE_COLUMNS + swept, _scores(summary, variants))
-    write_records(paths["intervals"], _INTERVAL_COLUMNS + swept, _intervals(summary, variants))
-    write_records(paths["per_tag"], _TAG_COLUMNS + swept, _tags(summary, variants))
-    write_records(paths["friedman"], _FRIEDMAN_COLUMNS, _mean_ranks(summary))
-    for name, columns in (("claims", CLAIM_COLUMNS), ("comparisons", _COMPARISON_COLUMNS)):
-        write_records(paths[name], columns, (names | record for record in summary[name]))
+def _confusions(summary: Summary, grids: list[ScoredGrid]) -> Iterator[Row]:
+    for grid in grids:
+        head = _system(summary, grid) | {"variant": grid.variant.label}
+        for tag, counts in zip(grid.held_out.tags, grid.confusion, strict=False):
+            for predicted, clips in zip(grid.held_out.tags, counts, strict=True):
+                count = int(clips) if clips.is_integer() else clips
+                yield {**head, "tag": tag, "predicted": predicted, "clips": count}
 
 
-def join_scores(path: str | Path, parts: list[str]) -> None:
-    """Concatenate experiments' scores, with a column for each key that any of them sweeps."""
-    columns = dict.fromkeys(SCORE_COLUMNS)
-    records: list[dict] = []
-    for part in parts:
-        with open(part, encoding="utf-8-sig", newline="") as file:
-            # Writing protects text again, so the first protection has to come off.
-            header, *rows = ([plain(cell) for cell in row] for row in csv.reader(file))
-        columns.update(dict.fromkeys(header))
-        records += (dict(zip(header, row, strict=True)) for row in rows)
-    write_records(path, list(columns), records)
+def write_experiment(paths: Mapping[str, str], summary: Summary, grids: list[ScoredGrid]) -> None:
+    """Write every file, with only a header where there is nothing to say."""
+    used = [
+        key
+        for key, usual in vars(Condition()).items()
+        if any(getattr(grid.condition, key) != usual for grid in grids)
+    ]
+    keys, names = [*summary.swept, *used], {"experiment": summary.name, "dataset": summary.dataset}
+    scored = {metric for grid in grids for metric in grid.baseline.tag_scores} - {"rauc"}
+    files: dict[str, tuple[list[str], Iterable[Row]]] = {
+        "scores": (SCORE_COLUMNS + keys, _scores(summary, grids)),
+        "intervals": (
+            [*_INTERVAL_COLUMNS, *_GAIN, *keys, *(_CHANGE if used else []), "note"],
+            _intervals(summary, grids),
+        ),
+        "per_tag": (
+            [*_TAG_COLUMNS, *(metric for metric in METRICS if metric in scored), *keys, "note"],
+            _tags(summary, grids),
+        ),
+        "claims": (CLAIM_COLUMNS, ({**names, **vars(claim)} for claim in summary.claims)),
+        "comparisons": (
+            [*_COMPARISON_COLUMNS, *used, "note"],
+            ({**names, **vars(each), **vars(each.condition)} for each in summary.comparisons),
+        ),
+        "friedman": (_FRIEDMAN_COLUMNS, _mean_ranks(summary)),
+        "confusion": (_CONFUSION_COLUMNS + used, _confusions(summary, grids)),
+    }
+    for name, (columns, rows) in files.items():
+        write_rows(paths[name], columns, rows)

@@ -1,103 +1,79 @@
 """An experiment's scored cells, held without their predictions so that a whole sweep fits."""
 
-import hashlib
-import json
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from functools import cached_property
 
 import numpy as np
 
-from tagbag.evaluation.cell import Cell
-
-USUAL_SHARE = 0.6
-
-
-class Point(NamedTuple):
-    """A place in the bagging grid."""
-
-    bagging: str
-    K: int | None = None
-    q: float | None = None
-
-    def __str__(self) -> str:
-        if self.bagging == "none":
-            return "non-bagging"
-        return f"{self.bagging}-song, K = {self.K}, q = {self.q:g}"
-
-
-NO_BAGGING = Point("none")
-HALF_THE_FRAMES = Point("intra", 1, 0.5)
-
-
-def setting_text(value: Any) -> str:
-    """Write a swept value as it would be written in the config."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+from tagbag.evaluation.cell import Scores, chance, load_cell, load_scores
+from tagbag.evaluation.grid import CLEAN, HALF_THE_FRAMES, NO_BAGGING, Condition, Point
+from tagbag.evaluation.metrics.classes import confusion
+from tagbag.evaluation.predictions import HeldOut
+from tagbag.evaluation.request import CellRequest, Request, VariantRequest
 
 
 @dataclass
-class Scores:
-    """What is kept of a `Cell`."""
+class ScoredGrid:
+    """One variant's cells under one condition."""
 
-    repeat: int
-    by_fold: dict[str, np.ndarray]  # scores, then counts
-    by_tag: dict[str, np.ndarray]  # (folds, tags)
-    replicates: dict[str, np.ndarray]
-    tag_replicates: np.ndarray
-
-    @classmethod
-    def of(cls, cell: Cell, repeat: int) -> Self:
-        by_fold = {**cell.fold_scores, **cell.counts}
-        return cls(repeat, by_fold, cell.tag_scores, cell.replicates, cell.tag_replicates)
-
-
-class Design(NamedTuple):
-    """The test sets on which a variant was scored."""
-
-    digest: str  # equal digests mean equal resamples, so that replicates can be subtracted
-    folds: list[str]
-    tags: list[str]
-    positives: list[int]
-    degrees: int
-
-    @classmethod
-    def of(cls, cell: Cell) -> Self:
-        p = cell.predictions
-        names = json.dumps([p.clips.tolist(), p.folds.tolist(), p.tags.tolist()]).encode()
-        digest = hashlib.sha256(names + p.groups.tobytes() + p.truth.tobytes()).hexdigest()
-        return cls(digest, p.fold_names, p.tags.tolist(), p.truth.sum(0).tolist(), cell.degrees)
-
-
-@dataclass
-class Variant:
-    """One combination of an experiment's swept settings, with the repeats of each point."""
-
-    sweep: dict[str, Any]
-    design: Design
-    grid: dict[Point, list[Scores]] = field(default_factory=dict)
-    half: list[Scores] = field(default_factory=list)  # HALF_THE_FRAMES, without replacement
+    variant: VariantRequest
+    condition: Condition
+    held_out: HeldOut
+    chance: Scores
+    confusion: list[list[float]]
+    cells: dict[Point, dict[int, Scores]] = field(default_factory=dict)  # by point and repeat
+    half: dict[int, Scores] = field(default_factory=dict)  # HALF_THE_FRAMES, without replacement
 
     @property
-    def label(self) -> str:
-        return ", ".join(f"{key} = {setting_text(value)}" for key, value in self.sweep.items())
+    def baseline(self) -> Scores:
+        return next(iter(self.cells[NO_BAGGING].values()))
 
-    def differences(self, other: "Variant") -> set[str]:
-        """The swept keys on which the two disagree."""
-        return {key for key, value in self.sweep.items() if other.sweep[key] != value}
-
-    def replicates(self, point: Point, metric: str) -> np.ndarray:
-        return mean_replicates(self.grid[point], metric)
-
-    def named_point(self, bagging: str, paper_cell: tuple[int, float] | None) -> Point | None:
-        """The paper's cell, else the largest K at the q nearest 0.6. No score has a say."""
-        if paper_cell and Point(bagging, *paper_cell) in self.grid:
-            return Point(bagging, *paper_cell)
-        return min(
-            (point for point in self.grid if point.bagging == bagging),
-            key=lambda p: (round(abs((p.q or 0) - USUAL_SHARE), 9), p.q, -(p.K or 0)),
-            default=None,
-        )
+    @cached_property
+    def replicates(self) -> dict[Point, dict[str, np.ndarray]]:
+        """By point and metric, those of the mean over repeats, which share their resamples."""
+        return {
+            point: {
+                metric: np.mean([scores.replicates[metric] for scores in repeats.values()], axis=0)
+                for metric in self.baseline.replicates
+            }
+            for point, repeats in self.cells.items()
+        }
 
 
-def mean_replicates(repeats: list[Scores], metric: str) -> np.ndarray:
-    """The replicates of the mean over repeats, which share their resamples."""
-    return np.mean([scores.replicates[metric] for scores in repeats], axis=0)
+def in_order(cells: list[CellRequest]) -> list[CellRequest]:
+    """Clean tests first, from the largest training share down, and each baseline first."""
+    kinds = ("none", "intra", "inter")
+    tests = list(dict.fromkeys([CLEAN, *(cell.test for cell in cells)]))
+
+    def place(cell: CellRequest) -> tuple[float, ...]:
+        point = kinds.index(cell.bagging), cell.K or 0, cell.q or 0
+        return tests.index(cell.test), -cell.train_share, *point, cell.repeat
+
+    return sorted(cells, key=place)
+
+
+def read_grids(request: Request) -> list[ScoredGrid]:
+    """Read each variant's cells. Its main condition comes before its others."""
+    grids: list[ScoredGrid] = []
+    chances: dict[str, Scores] = {}
+    for variant in request.variants:
+        for cell in in_order(variant.cells):
+            if cell.point == NO_BAGGING:
+                p = load_cell(cell.path).predictions
+                held_out = p.held_out()
+                if held_out.digest not in chances:
+                    chances[held_out.digest] = chance(p)
+                confused = confusion(p.truth, p.affinity).tolist() if p.single_label else []
+                by_chance = chances[held_out.digest]
+                grids.append(ScoredGrid(variant, cell.condition, held_out, by_chance, confused))
+            scores = load_scores(cell.path)
+            if cell.in_grid:
+                grids[-1].cells.setdefault(cell.point, {})[cell.repeat] = scores
+            if cell.point == HALF_THE_FRAMES and not cell.replace:
+                grids[-1].half[cell.repeat] = scores
+    return grids
+
+
+def main_grids(grids: list[ScoredGrid]) -> list[ScoredGrid]:
+    """Each variant's grid on the clean test clips, at the largest training share."""
+    return [grid for grid in grids if grid.condition == grids[0].condition]
