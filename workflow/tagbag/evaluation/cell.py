@@ -10,7 +10,6 @@ import numpy as np
 
 from tagbag.atomic import replacing
 from tagbag.evaluation.bootstrap import REPLICATES, resample
-from tagbag.evaluation.intervals import Estimate, Interval, score_estimates
 from tagbag.evaluation.metrics import METRICS, Metric, Sample, defined_mean
 from tagbag.evaluation.metrics.annotation import mirex_decisions
 from tagbag.evaluation.predictions import Predictions
@@ -37,16 +36,6 @@ class Scores:
 @dataclass
 class Cell(Scores):
     predictions: Predictions
-
-    def estimates(self) -> dict[str, Estimate]:
-        """Each metric's score, with its 95% interval or the reason that it has none."""
-        return score_estimates(self.replicates, self.predictions.held_out())
-
-    def interval(self, metric: str) -> Interval:
-        return self.estimates()[metric].interval
-
-    def interval_note(self, metric: str) -> str:
-        return self.estimates()[metric].note
 
 
 def _applicable(predictions: Predictions) -> list[Metric]:

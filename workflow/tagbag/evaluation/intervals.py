@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagbag.evaluation.cell import Cell
 from tagbag.evaluation.metrics import METRICS, defined_mean
 from tagbag.evaluation.predictions import HeldOut
 
@@ -121,6 +122,11 @@ def score_estimates(replicates: dict[str, np.ndarray], held_out: HeldOut) -> dic
     columns = np.column_stack(list(replicates.values()))
     found = estimates(columns, held_out.degrees, withheld, bounds=bounds)
     return dict(zip(replicates, found, strict=True))
+
+
+def cell_estimates(cell: Cell) -> dict[str, Estimate]:
+    """Each metric's score, with its 95% interval or the reason that it has none."""
+    return score_estimates(cell.replicates, cell.predictions.held_out())
 
 
 def differences(

@@ -2,6 +2,7 @@
 
 NaN stands for undefined, and is null in the file.
 """
+# ruff: noqa: RUF012 (pydantic copies defaults)
 
 import math
 from pathlib import Path

@@ -1,45 +1,47 @@
-"""report.html: one page that needs no other file."""
+"""report.html, of a run or of one experiment: a page that needs no other file."""
 
 import base64
 import json
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tagbag.evaluation.bootstrap import REPLICATES
-from tagbag.reporting.summary import Summary, named_point, points, sweep_figure_name, title
-from tagbag.reporting.tables import all_tables
-from tagbag.reporting.typeset import number, with_interval
+from tagbag.evaluation.claims import NOT_RUN, RULED_OUT
+from tagbag.evaluation.summary import Summary
+from tagbag.reporting import detail_tables, wording
+from tagbag.reporting.figure_names import CONDITION_FIGURES, caption
+from tagbag.reporting.latex import latex
+from tagbag.reporting.paper_tables import about_the_paper
+from tagbag.reporting.tables import SHEETS
+from tagbag.reporting.text_tables import markdown
 
 TEMPLATE = Path(__file__).with_name("report.html.jinja")
+_VERDICT_CLASSES = {
+    **{verdict: verdict for verdict in ("supported", "contradicted", "inconclusive")},
+    RULED_OUT: "contradicted",
+    NOT_RUN: "not-run",
+}
 
 
-def _embedded(path: str | Path, kind: str = "image/svg+xml") -> str:
-    return f"data:{kind};base64,{base64.b64encode(Path(path).read_bytes()).decode()}"
+def _embedded(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _figures(summary: Summary, folder: str) -> list[tuple[str, str]]:
-    """The caption and the content of each figure that the experiment has."""
-    captions = {
-        "per_tag_gain": "Each tag's gain from bagging, at the cell named in advance.",
-        **{sweep_figure_name(key): f"The effect of {key}." for key in summary["swept"]},
-        "mean_ranks": "Mean ranks of the variants without bagging.",
-    }
-    paths = {text: Path(folder, f"{name}.svg") for name, text in captions.items()}
-    return [(text, _embedded(path)) for text, path in paths.items() if path.exists()]
+def _figures(paths: Iterable[str | Path]) -> dict[str, str]:
+    return {path.stem: _embedded(path.read_bytes(), "image/svg+xml") for path in map(Path, paths)}
 
 
 def render(
+    heading: str,
     summaries: list[Summary],
     *,
-    figure_folders: list[str],
-    figure2: str,
-    pipeline: str,
-    table_files: list[str],
-    config: dict[str, Any],
-    versions: dict[str, str],
+    own_figures: Mapping[str, list[str]],
+    shared_figures: Iterable[str] = (),
+    config: object = None,
 ) -> str:
+    """Write the page. The figures are SVG files; ``own_figures`` are by experiment."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATE.parent),
         autoescape=True,
@@ -47,20 +49,40 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(
-        title=title, number=number, with_interval=with_interval, named=named_point, points=points
-    )
     environment.filters["json"] = lambda value, indent=2: json.dumps(
         value, indent=indent, ensure_ascii=False
     )
+    sheets = {name: make(summaries) for name, make in SHEETS.items()}
+    files = {
+        name: {
+            f"{name}.{suffix}": _embedded(text.encode(), "text/plain;charset=utf-8")
+            for suffix, text in (("tex", latex(sheet, name)), ("md", markdown(sheet)))
+        }
+        for name, sheet in sheets.items()
+    }
+    shared = _figures(shared_figures)
+    own = {summary.name: _figures(own_figures.get(summary.name, [])) for summary in summaries}
+    # Each is shown once, beside its table: an experiment's own only if no figure joins several.
+    for kind in CONDITION_FIGURES:
+        for figures in own.values():
+            if kind in figures:
+                shared.setdefault(kind, figures.pop(kind))
+    for figures in own.values():
+        if "bagging" in figures:
+            shared.setdefault("figure2", figures.pop("bagging"))
     return environment.get_template(TEMPLATE.name).render(
+        heading=heading,
         summaries=summaries,
-        figures=[_figures(*pair) for pair in zip(summaries, figure_folders, strict=True)],
-        figure2=_embedded(figure2),
-        pipeline=_embedded(pipeline),
-        tables=all_tables(summaries),
-        files={Path(path).name: _embedded(path, "text/plain") for path in table_files},
+        sheets=sheets,
+        files=files,
+        shared=shared,
+        own=own,
+        about_the_paper=about_the_paper(summaries),
+        condition_figures=CONDITION_FIGURES,
+        verdict_classes=_VERDICT_CLASSES,
         replicates=REPLICATES,
         config=config,
-        versions=versions,
+        wording=wording,
+        details=detail_tables,
+        caption_of=caption,
     )

@@ -1,123 +1,198 @@
 """The tables of verdicts and of systems, and the list of all tables."""
 
-from tagbag.evaluation.claims import CLAIMS, MARGIN
+import math
+
+from tagbag.evaluation.claims import CLAIMS, MARGIN, NOT_RUN, pool
+from tagbag.evaluation.intervals import Estimate
+from tagbag.evaluation.metrics import METRICS, tabled
+from tagbag.evaluation.published import SMALLEST_GAIN
 from tagbag.evaluation.records import CLAIM_COLUMNS
-from tagbag.reporting.paper_tables import LEGEND, NOT_RUN, table1, table2
-from tagbag.reporting.summary import Summary, baseline, dataset_label, stand_in_notes, title
-from tagbag.reporting.typeset import Block, Column, Table, number, with_interval
+from tagbag.evaluation.summary import Claim, Summary
+from tagbag.evaluation.systems import System, compare_systems
+from tagbag.reporting import wording
+from tagbag.reporting.comparison_tables import comparison_sheet, score_entries
+from tagbag.reporting.condition_tables import conditions_sheet
+from tagbag.reporting.paper_tables import table1, table2
+from tagbag.reporting.table import Column, Entry, Sheet, Table, number, p_text
 
-_SHOWN = {"aauc": "AAUC", "map": "MAP", "f_score": "F", "f_score_nam": "F (Nam)"}
+POOLED = "pooled"
 
 
-def _notes(summaries: list[Summary]) -> list[str]:
-    missing = [f"{s['name']} was not run: {s['not_run']}" for s in summaries if not s["variants"]]
-    return [*missing, *stand_in_notes(summaries)]
-
-
-def _names(summary: Summary) -> dict[str, str]:
+def _names(summary: Summary) -> dict[str, object]:
     return {
-        "experiment": summary["name"],
-        "dataset": dataset_label(summary),
-        "recipe": summary["recipe"],
-        "features": summary["features"],
-        "note": " ".join(filter(None, [summary["not_run"], *summary["stand_ins"]])),
+        "experiment": summary.name,
+        "dataset": wording.dataset_label(summary),
+        "recipe": summary.recipe,
+        "features": summary.features,
+        "note": " ".join(filter(None, [summary.not_run, *summary.stand_ins])),
     }
 
 
-def claims_table(summaries: list[Summary]) -> Table:
-    table = Table(
-        "The paper's claims, as differences in AUC per tag.",
+def _pooled_claims(summaries: list[Summary]) -> list[Claim]:
+    """For each claim, each data set gives the first of its variants that has an interval."""
+    found: dict[int, dict[str, Claim]] = {claim: {} for claim in CLAIMS}
+    for summary in summaries:
+        for claim in summary.claims:
+            if not math.isnan(claim.error):
+                found[claim.claim].setdefault(wording.dataset_label(summary), claim)
+    return [pool(by_dataset) for by_dataset in found.values() if len(by_dataset) > 1]
+
+
+def _add_claims(table: Table, heading: str, claims: list[Claim]) -> None:
+    levels = [claim.level for claim in claims if claim.verdict != NOT_RUN]
+    rows: list[list[Entry | str]] = [
         [
-            Column("Claim", width=0.3),
+            f"{claim.claim}. {claim.statement}",
+            claim.verdict,
+            table.entry(Estimate(claim.effect, claim.low, claim.high), signed=True),
+            "; ".join(filter(None, [claim.contrast, claim.reason])),
+        ]
+        for claim in claims
+    ]
+    table.add(heading + (f" ({levels[0]:.1%} intervals)" if levels else ""), rows)
+
+
+def claims_sheet(summaries: list[Summary]) -> Sheet:
+    sheet = Sheet([*CLAIM_COLUMNS, "note"], "No experiment has intra-song bagging.")
+    sheet.records = [_names(s) | vars(claim) for s in summaries for claim in s.claims]
+    judged = [s for s in summaries if any(claim.verdict != NOT_RUN for claim in s.claims)]
+    missing = [summary for summary in summaries if not summary.variants]
+    if not (judged or missing):
+        return sheet
+    table = Table(
+        "The claims of Yeh et al. (2014), as differences in ROC-AUC.",
+        [
+            Column("Claim", words=True),
             Column("Verdict"),
             Column("Effect [interval]"),
-            Column("Contrast", width=0.36),
+            Column("Contrast", words=True),
         ],
-        [*CLAIM_COLUMNS, "note"],
+        [
+            f"Paired bootstrap intervals, widened so that an experiment's {len(CLAIMS)} claims per "
+            "variant hold together at 95% (Bonferroni). Claim 1 is supported if its interval lies "
+            f"within {number(MARGIN)} of zero, and the others if theirs lies above zero. The "
+            f"published gain is ruled out if it lies below {number(SMALLEST_GAIN)}, the least "
+            "that the paper reports.",
+            *wording.not_run_notes(summaries),
+            *wording.stand_in_notes(judged),
+        ],
     )
-    for summary in summaries:
-        table.records += [_names(summary) | claim for claim in summary["claims"]]
-        if all(claim["verdict"] == NOT_RUN for claim in summary["claims"]):
-            reason = "needs intra-song bagging" if summary["variants"] else "see the note"
-            table.blocks.append(Block(title(summary), [["All three", NOT_RUN, "", reason]]))
-            continue
-        level = next(claim["level"] for claim in summary["claims"] if claim["level"])
-        by_variant: dict[str, list[list[str]]] = {}
-        for claim in summary["claims"]:
-            effect = with_interval(claim["effect"], claim["low"], claim["high"], signed=True)
-            by_variant.setdefault(claim["variant"], []).append(
-                [
-                    f"{claim['claim']}. {claim['statement']}",
-                    claim["verdict"],
-                    "" if claim["verdict"] == NOT_RUN else effect,
-                    "; ".join(filter(None, [claim["contrast"], claim["reason"]])),
-                ]
-            )
-        for label, rows in by_variant.items():
-            heading = ", ".join(filter(None, [title(summary), label]))
-            table.blocks.append(Block(f"{heading} ({level:.1%} intervals)", rows))
-    table.notes = [
-        f"Paired bootstrap intervals, widened so that an experiment's {len(CLAIMS)} claims per "
-        f"variant hold together at 95% (Bonferroni). Claim 1 is supported if its interval lies "
-        f"within {number(MARGIN)} of zero, and the others if theirs lies above zero.",
-        *_notes(summaries),
+    for summary in judged:
+        for variant in summary.variants:
+            heading = ", ".join(filter(None, [wording.title(summary), variant.label]))
+            _add_claims(table, heading, [c for c in summary.claims if c.variant == variant.label])
+    if pooled := _pooled_claims(summaries):
+        _add_claims(table, "Pooled, with equal weight on each data set", pooled)
+        sheet.records += [vars(c) | {"experiment": POOLED, "dataset": POOLED} for c in pooled]
+    for summary in missing:
+        table.add(wording.title(summary), [["All three", NOT_RUN, "", "see the note"]])
+    sheet.tables.append(table)
+    return sheet
+
+
+def _variants(summary: Summary) -> list[System]:
+    return [
+        System.of(
+            variant.label, variant.label or wording.recipe_label(summary), variant.baselines[0]
+        )
+        for variant in summary.variants
     ]
-    return table
 
 
-def systems_table(summaries: list[Summary]) -> Table:
-    variants = [variant for summary in summaries for variant in summary["variants"]]
-    metrics = dict.fromkeys(["rauc", *_SHOWN, *(m for v in variants for m in baseline(v))])
-    ranked = any(summary["friedman"] for summary in summaries)
+def _mean_ranks(summary: Summary) -> dict[str, float]:
+    test = summary.friedman
+    return dict(zip(test.variants, test.mean_ranks, strict=True)) if test else {}
+
+
+def _systems_table(summaries: list[Summary], names: tuple[str, ...]) -> Table:
+    metrics = tabled(names, "second")
     table = Table(
         "Every system without bagging.",
-        [
-            Column("System", width=0.5),
-            *(Column(name) for name in ("RAUC", *_SHOWN.values())),
-            *([Column("Mean rank")] if ranked else []),
-        ],
-        [
-            *("experiment", "dataset", "recipe", "features", "variant", "status"),
-            *("rauc", "rauc_low", "rauc_high", *list(metrics)[1:], "mean_rank", "note"),
-        ],
-        notes=[LEGEND],
+        [Column("System", words=True), *(Column(metric.heading) for metric in metrics)],
+        [wording.legend(metrics), *wording.stand_in_notes(summaries)],
     )
     for summary in summaries:
-        name, rows, ranks = f"{summary['recipe']} ({summary['features']})", [], {}
-        if summary["recipe"] == summary["features"]:
-            name = summary["recipe"]
-        if test := summary["friedman"]:
-            ranks = dict(zip(test["variants"], test["mean_ranks"], strict=True))
-            table.notes.append(
-                f"{summary['name']}: Friedman's test over {test['blocks']} (tag, fold) pairs gives "
-                f"p = {test['p_value']:.2g}. Rank 1 is the best; mean ranks more than "
-                f"{test['critical_difference']:.2f} apart differ (Tukey-Kramer at 0.05)."
-            )
-        for variant in summary["variants"]:
-            scores, rank = baseline(variant), ranks.get(variant["label"])
-            auc = scores["rauc"]
-            rows.append(
-                [variant["label"] or name, with_interval(auc["mean"], auc["low"], auc["high"])]
-                + [number(scores[metric]["mean"]) for metric in _SHOWN]
-                + ([f"{rank:.2f}" if rank else ""] if ranked else [])
-            )
-            table.records.append(
-                {**_names(summary), "variant": variant["label"], "status": "run"}
-                | {metric: found["mean"] for metric, found in scores.items()}
-                | {"rauc_low": auc["low"], "rauc_high": auc["high"], "mean_rank": rank}
-            )
-        if not rows:
-            rows.append([name, NOT_RUN])
-            table.records.append({**_names(summary), "status": NOT_RUN})
-        table.blocks.append(Block(title(summary) + (f", {name}" if summary["swept"] else ""), rows))
-    table.notes += _notes(summaries)
+        systems = _variants(summary)
+        recipe = f", {wording.recipe_label(summary)}" * bool(summary.swept)
+        table.add(
+            f"{wording.title(summary)}{recipe}; {wording.sizes(systems[0].held_out)}",
+            [[system.label, *score_entries(table, system, metrics, [])] for system in systems],
+        )
     return table
 
 
-def all_tables(summaries: list[Summary]) -> dict[str, Table]:
-    return {
-        "table1": table1(summaries),
-        "table2": table2(summaries),
-        "claims": claims_table(summaries),
-        "systems": systems_table(summaries),
-    }
+def _variants_table(summaries: list[Summary]) -> Table:
+    ranked = any(summary.friedman for summary in summaries)
+    table = Table(
+        "Each variant against the first of its sweep, without bagging.",
+        [
+            Column("Variant", words=True),
+            *map(Column, ["ROC-AUC", "Minus the first", "p", *["Mean rank"] * ranked]),
+        ],
+        [
+            "Brackets: 95% bootstrap interval, paired for differences. p: with Holm's correction "
+            "over all pairs of an experiment's variants.",
+            *wording.stand_in_notes(summaries),
+        ],
+    )
+    for summary in summaries:
+        systems, ranks = _variants(summary), _mean_ranks(summary)
+        found, rows = compare_systems(systems), []
+        for at, system in enumerate(systems):
+            gap, p_holm = found[at, 0]["rauc"] if at else (Estimate(), math.nan)
+            row: list[Entry | str] = [system.label, table.entry(system.scores["rauc"])]
+            row += [table.entry(gap, signed=True), p_text(p_holm)]
+            rows.append(
+                row + [f"{ranks[system.name]:.2f}" if system.name in ranks else ""] * ranked
+            )
+        table.add(wording.title(summary), rows)
+        if test := summary.friedman:
+            table.notes.append(
+                f"{summary.name}: Friedman's test over {test.blocks} (tag, fold) pairs, as in "
+                f"MIREX, gives p = {test.p_value:.2g}. Rank 1 is the best; mean ranks more than "
+                f"{test.critical_difference:.2f} apart differ (Tukey-Kramer at 0.05). It takes "
+                "tags as independent and so overstates; trust the paired intervals first."
+            )
+    return table
+
+
+def systems_sheet(summaries: list[Summary]) -> Sheet:
+    others = [metric.name for metric in tabled(METRICS, "detail") if metric.name != "rauc"]
+    sheet = Sheet(
+        [
+            *("experiment", "dataset", "recipe", "features", "variant", "status"),
+            *("rauc", "rauc_low", "rauc_high", *others, "mean_rank", "note"),
+        ],
+        why_empty="No experiment could be run.",
+    )
+    by_columns: dict[tuple[str, ...], list[Summary]] = {}
+    for summary in summaries:
+        if summary.variants:
+            columns = tuple(summary.variants[0].baselines[0].replicates)
+            by_columns.setdefault(columns, []).append(summary)
+        else:
+            sheet.records.append(_names(summary) | {"status": NOT_RUN})
+        for variant in summary.variants:
+            auc, rank = variant.baseline["rauc"], _mean_ranks(summary).get(variant.label)
+            sheet.records.append(
+                _names(summary)
+                | {metric: score.mean for metric, score in variant.baseline.items()}
+                | {"variant": variant.label, "status": "run", "mean_rank": rank}
+                | {"rauc_low": auc.low, "rauc_high": auc.high}
+            )
+    sheet.tables = [_systems_table(together, names) for names, together in by_columns.items()]
+    if sheet.tables:
+        sheet.tables[-1].notes += wording.not_run_notes(summaries)
+    if swept := [summary for summary in summaries if len(summary.variants) > 1]:
+        sheet.tables.append(_variants_table(swept))
+    return sheet
+
+
+SHEETS = {
+    "comparison": comparison_sheet,
+    "conditions": conditions_sheet,
+    "claims": claims_sheet,
+    "table1": table1,
+    "table2": table2,
+    "systems": systems_sheet,
+}
