@@ -1,14 +1,18 @@
-"""From an experiment's scored cells to its summary."""
+"""From an experiment's scored cells to its summary and its files."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from tagbag.atomic import read_json
+from tagbag.atomic import read_json, write_text
 from tagbag.evaluation import claims
+from tagbag.evaluation.archive import write_predictions
 from tagbag.evaluation.comparisons import cell_scores, compare, tag_summaries
 from tagbag.evaluation.friedman import Friedman, friedman
 from tagbag.evaluation.grid import NO_BAGGING, Point, named_point, setting_text
 from tagbag.evaluation.metrics import METRICS, tabled
 from tagbag.evaluation.published import PUBLISHED
+from tagbag.evaluation.records import write_experiment
 from tagbag.evaluation.request import Description, Request
 from tagbag.evaluation.summary import (
     Baseline,
@@ -18,7 +22,7 @@ from tagbag.evaluation.summary import (
     Summary,
     VariantSummary,
 )
-from tagbag.evaluation.variants import ScoredGrid, main_grids
+from tagbag.evaluation.variants import ScoredGrid, main_grids, read_grids
 
 
 def _shown(grid: ScoredGrid, point: Point, grids: list[ScoredGrid]) -> dict[str, Score]:
@@ -99,3 +103,12 @@ def summarise(request: Request, grids: list[ScoredGrid], data: DataSummary | Non
         comparisons=compare(grids),
         friedman=_mean_ranks(request, main),
     )
+
+
+def collect(request: Request, data: DataSummary | None, paths: Mapping[str, str]) -> None:
+    """Write an experiment's CSV files, ``predictions`` and ``summary`` to the named paths."""
+    grids = read_grids(request)
+    summary = summarise(request, grids, data)
+    write_experiment(paths, summary, grids)
+    write_predictions(paths["predictions"], request)
+    write_text(paths["summary"], summary.model_dump_json() + "\n")

@@ -68,12 +68,20 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return np.minimum(given, 1).tolist()
 
 
+def _step_in_log_odds(shares: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Move each share as far in its log-odds as ``steps`` would by the delta method."""
+    from scipy.special import expit, logit
+
+    inside = np.clip(shares, _NO_SPREAD, 1 - _NO_SPREAD)
+    return expit(logit(inside) + steps / (inside * (1 - inside)))
+
+
 def estimates(
     replicates: np.ndarray,
     degrees: int,
     withheld: Sequence[str],
     *,
-    bounds: np.ndarray | tuple[float, float] = (-math.inf, math.inf),
+    shares: np.ndarray | bool = False,
     level: float = LEVEL,
 ) -> list[Estimate]:
     """Give each column's first row, plus and minus t deviations of its other rows.
@@ -86,15 +94,17 @@ def estimates(
         Of freedom.
     withheld : sequence of str
         For each score, a reason to give no interval, or an empty string.
-    bounds : (2,) or (2, scores) array
-        The values that the scores can take, to which the intervals are cut.
+    shares : bool or (scores,) bool array
+        Which lie in 0..1. Their interval is symmetric in the log-odds, so it stays in that range,
+        and near either end it leans away from it, as the truth does.
     """
     values, others = replicates[0], replicates[1:]
     spread = defined_mean((others - defined_mean(others, 0)) ** 2, 0)
     counts = np.count_nonzero(~np.isnan(others), axis=0)
     errors = np.sqrt(spread * counts / np.maximum(counts - 1, 1))
     half = margin(errors, degrees, level)
-    lows, highs = np.clip([values - half, values + half], *bounds).tolist()
+    steps = np.array([-half, half])
+    lows, highs = np.where(shares, _step_in_log_odds(values, steps), values + steps).tolist()
     few = (counts <= len(others) / 2) | (degrees < 1)
     found = []
     for at, (value, error) in enumerate(zip(values.tolist(), errors.tolist(), strict=True)):
@@ -118,9 +128,9 @@ def _withheld(metric: str, groups: int) -> str:
 def score_estimates(replicates: dict[str, np.ndarray], held_out: HeldOut) -> dict[str, Estimate]:
     """Estimate each metric from its (1 + replicates,) values."""
     withheld = [_withheld(metric, held_out.groups) for metric in replicates]
-    bounds = np.array([METRICS[metric].bounds for metric in replicates]).T
+    shares = np.array([METRICS[metric].is_share for metric in replicates])
     columns = np.column_stack(list(replicates.values()))
-    found = estimates(columns, held_out.degrees, withheld, bounds=bounds)
+    found = estimates(columns, held_out.degrees, withheld, shares=shares)
     return dict(zip(replicates, found, strict=True))
 
 
@@ -137,12 +147,10 @@ def differences(
     paired = held_out.digest == other.digest
     withheld = [_withheld(metric, held_out.groups) if paired else UNPAIRED for metric in shared]
     gaps = np.column_stack([first[metric] - second[metric] for metric in shared])
-    spans = np.ptp([METRICS[metric].bounds for metric in shared], axis=1)
-    found = estimates(gaps, held_out.degrees, withheld, bounds=np.array([-spans, spans]))
-    return dict(zip(shared, found, strict=True))
+    return dict(zip(shared, estimates(gaps, held_out.degrees, withheld), strict=True))
 
 
 def tag_estimates(replicates: np.ndarray, held_out: HeldOut, *, paired: bool) -> list[Estimate]:
     """Estimate each tag's AUC, or its difference in AUC, from (1 + replicates, tags) values."""
     withheld = [RARE_TAG * (groups < LEAST_TAG_GROUPS) for groups in held_out.tag_groups]
-    return estimates(replicates, held_out.degrees, withheld, bounds=(-1 if paired else 0, 1))
+    return estimates(replicates, held_out.degrees, withheld, shares=not paired)

@@ -1,6 +1,5 @@
 """What the planner asks to have collected: one experiment, and where its cells are."""
 
-
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from tagbag.evaluation.grid import CLEAN, Condition, Point, setting_text

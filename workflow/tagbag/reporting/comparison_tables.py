@@ -77,7 +77,7 @@ def differences_table(data: str, systems: list[System], found: Differences) -> T
         ],
         [
             "Brackets: paired 95% bootstrap interval, not corrected. p: two-sided, with Holm's "
-            f"correction over each metric's {wording.counted(len(found), 'pair')}."
+            f"correction for {wording.counted(len(found), 'pair')}, metric by metric."
             + " The CSV file has them all."
             * (len(shown) < len(found))
         ],

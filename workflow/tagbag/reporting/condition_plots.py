@@ -1,4 +1,4 @@
-"""The learning curve, degradations and other data sets: a panel per data set, a series per system."""
+"""Figures of the conditions: a panel per data set, and a series per system."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from tagbag.evaluation.intervals import Estimate
 from tagbag.evaluation.summary import Baseline, Summary, VariantSummary
 from tagbag.reporting import wording
-from tagbag.reporting.condition_tables import change
+from tagbag.reporting.condition_tables import change, of_kind
 from tagbag.reporting.drawing import (
     BASELINE_STYLE,
     LINE_HEIGHT,
@@ -25,7 +25,6 @@ from tagbag.reporting.drawing import (
     series_style,
     shortened,
 )
-from tagbag.reporting.figure_names import condition_kind
 
 
 class Series(NamedTuple):
@@ -97,13 +96,8 @@ def _series(kind: str, summaries: list[Summary], every_variant: bool) -> list[Se
     found = []
     for summary in summaries:
         for variant in summary.variants if every_variant else summary.variants[:1]:
-            chosen = [
-                each
-                for each in variant.baselines
-                if condition_kind(each.condition, summary.test_on) == kind
-            ]
             label = variant.label if every_variant else wording.system_label(summary)
-            if len(chosen) > (kind == "learning_curve"):
+            if chosen := of_kind(kind, summary, variant):
                 found.append(Series(label, variant, chosen))
     return found
 
@@ -115,7 +109,7 @@ def condition_figure(kind: str, summaries: list[Summary]) -> Figure:
     panels, heights = [], []
     for together in wording.by_dataset(summaries).values():
         series = _series(kind, together, alone)
-        across = min(3, max(1, 46 // (max(len(one.label) for one in series) + 5)))
+        across = min(3, max(1, 52 // (max(len(one.label) for one in series) + 5)))
         rows = len({each.condition for one in series for each in one.baselines})
         plot = 2.1 if kind == "learning_curve" else 0.65 + rows * max(0.25, 0.1 * len(series))
         heights.append(plot + 1.3 * LINE_HEIGHT * math.ceil(len(series) / across))

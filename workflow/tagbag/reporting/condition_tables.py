@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tagbag.evaluation.grid import CLEAN, Condition
 from tagbag.evaluation.intervals import Estimate, differences
+from tagbag.evaluation.metrics import METRICS
 from tagbag.evaluation.summary import Baseline, Summary, VariantSummary
 from tagbag.evaluation.systems import Difference, System, compare_systems
 from tagbag.reporting import wording
@@ -27,6 +28,12 @@ class Row(NamedTuple):
     lead: dict[str, Difference]  # over the first experiment under the same condition
 
 
+def of_kind(kind: str, summary: Summary, variant: VariantSummary) -> list[Baseline]:
+    """The variant's baselines that one table or figure shows."""
+    found = [b for b in variant.baselines if condition_kind(b.condition, summary.test_on) == kind]
+    return [] if found == variant.baselines[:1] else found
+
+
 def change(variant: VariantSummary, baseline: Baseline) -> dict[str, Estimate]:
     """Per metric, a condition minus the variant's main one, if both are of the same clips."""
     main, other = (System.of("", "", each) for each in (variant.baselines[0], baseline))
@@ -38,9 +45,8 @@ def change(variant: VariantSummary, baseline: Baseline) -> dict[str, Estimate]:
 def _blocks(summaries: list[Summary], kind: str) -> Iterator[tuple[Condition, list[Row]]]:
     found: dict[Condition, list[tuple[Summary, Baseline]]] = {}
     for summary in summaries:
-        for baseline in summary.variants[0].baselines[1:]:
-            if condition_kind(baseline.condition, summary.test_on) == kind:
-                found.setdefault(baseline.condition, []).append((summary, baseline))
+        for baseline in of_kind(kind, summary, summary.variants[0]):
+            found.setdefault(baseline.condition, []).append((summary, baseline))
     for condition in sorted(found, key=lambda condition: condition.train_share):
         systems = [System.of(s.name, wording.system_label(s), b) for s, b in found[condition]]
         leads = compare_systems(systems)
@@ -60,22 +66,19 @@ def _blocks(summaries: list[Summary], kind: str) -> Iterator[tuple[Condition, li
 
 def _table(summaries: list[Summary], kind: str, blocks: dict[Condition, list[Row]]) -> Table:
     rows = [row for block in blocks.values() for row in block]
-    # Four scores and their changes would not fit a page; classes have two of their own.
+    # A page has room for two scores; the CSV file has them all.
     metrics = main_metrics([row.system for row in rows])
-    metrics = [m for m in metrics if len(metrics) <= 2 or m.name in ("rauc", "accuracy")]
-    names = ["Score", "Change"] if kind in _CHANGE_FROM else ["Score"]
-    rivals = any(row.lead for row in rows)
+    metrics = [METRICS["rauc"], METRICS["accuracy" if METRICS["accuracy"] in metrics else "pr_auc"]]
+    changes, rivals = kind in _CHANGE_FROM, any(row.lead for row in rows)
+    names = [metric.heading for metric in metrics] + ["Change in ROC-AUC"] * changes
     table = Table(
         _CAPTIONS[kind].format(wording.dataset_label(summaries[0])),
-        [
-            Column("System", words=True),
-            *(Column(name, metric.heading) for metric in metrics for name in names),
-            *(Column(name, "Minus the first") for name in ("ROC-AUC", "p") if rivals),
-        ],
+        [Column("System", words=True), *map(Column, names + ["ROC-AUC minus first", "p"] * rivals)],
         [
             "Brackets: 95% bootstrap interval."
-            + (f" Change: from {_CHANGE_FROM[kind]}, paired." if kind in _CHANGE_FROM else "")
-            + " p: paired, with Holm's correction over a block's pairs." * rivals
+            + (f" Change: from {_CHANGE_FROM[kind]}, paired." if changes else "")
+            + " Minus first: paired with a block's first system; p has Holm's correction over the "
+            "block's pairs. Bold: the highest of a block." * rivals
         ],
         blocks_are="Condition",
         may_be_narrow=True,
@@ -84,14 +87,12 @@ def _table(summaries: list[Summary], kind: str, blocks: dict[Condition, list[Row
         heading, lines = wording.condition_label(condition, block[0].summary), []
         for row in block:
             line: list[Entry | str] = [row.system.label]
-            scores = score_entries(table, row.system, metrics, [each.system for each in block])
-            for metric, score in zip(metrics, scores, strict=True):
-                changed = table.entry(row.change.get(metric.name, Estimate()), signed=True)
-                line += [score, changed][: len(names)]
+            line += score_entries(table, row.system, metrics, [each.system for each in block])
+            line += [table.entry(row.change.get("rauc", Estimate()), signed=True)] * changes
             if lead := row.lead.get("rauc"):
                 line += [table.entry(lead.estimate, signed=True), p_text(lead.p_holm)]
             lines.append(line + [""] * (len(table.columns) - len(line)))
-        if kind not in _CHANGE_FROM:
+        if not changes:
             held_out = block[0].system.held_out
             heading += f": {wording.sizes(held_out)}"
             table.notes.append(f"Tags shared with {condition.test}: {', '.join(held_out.tags)}.")

@@ -59,7 +59,7 @@ def experiment_figures(request: Request) -> list[str]:
 
 
 def shared_figures(requests: Iterable[Request]) -> list[str]:
-    """The stems of the figures in ``results/figures/`` that show several experiments' conditions."""
+    """The stems of the figures in ``results/figures/`` that join experiments' conditions."""
     counts = Counter(name for request in requests for name in experiment_figures(request))
     return [kind for kind in CONDITION_FIGURES if counts[kind] > 1]
 

@@ -1,19 +1,23 @@
 """The tables of verdicts and of systems, and the list of all tables."""
 
 import math
+from collections.abc import Mapping
 
+from tagbag.atomic import write_text
 from tagbag.evaluation.claims import CLAIMS, MARGIN, NOT_RUN, pool
 from tagbag.evaluation.intervals import Estimate
 from tagbag.evaluation.metrics import METRICS, tabled
 from tagbag.evaluation.published import SMALLEST_GAIN
-from tagbag.evaluation.records import CLAIM_COLUMNS
+from tagbag.evaluation.records import CLAIM_COLUMNS, write_rows
 from tagbag.evaluation.summary import Claim, Summary
 from tagbag.evaluation.systems import System, compare_systems
 from tagbag.reporting import wording
 from tagbag.reporting.comparison_tables import comparison_sheet, score_entries
 from tagbag.reporting.condition_tables import conditions_sheet
+from tagbag.reporting.latex import latex
 from tagbag.reporting.paper_tables import table1, table2
 from tagbag.reporting.table import Column, Entry, Sheet, Table, number, p_text
+from tagbag.reporting.text_tables import markdown
 
 POOLED = "pooled"
 
@@ -196,3 +200,12 @@ SHEETS = {
     "table2": table2,
     "systems": systems_sheet,
 }
+
+
+def write_tables(summaries: list[Summary], paths: Mapping[str, str]) -> None:
+    """Write each sheet to the paths named ``<sheet>_tex``, ``<sheet>_md`` and ``<sheet>_csv``."""
+    for name, make in SHEETS.items():
+        sheet = make(summaries)
+        write_text(paths[f"{name}_tex"], latex(sheet, label=name))
+        write_text(paths[f"{name}_md"], markdown(sheet))
+        write_rows(paths[f"{name}_csv"], sheet.fields, sheet.records)

@@ -43,7 +43,7 @@ class Metric:
     best_tags: int = 0  # the k of a score of each clip's k best tags
     best_clips: int = 0  # the k of a score of each tag's k best clips
     least_groups: float = 0  # with fewer test groups, its interval is too narrow to be given
-    bounds: tuple[float, float] = (0, 1)
+    is_share: bool = True  # whether it lies in 0..1
     higher_is_better: bool = True
 
     def says_something(self, held_out: HeldOut) -> bool:
