@@ -125,7 +125,7 @@ def tables(root, experiments):
     from tagbag.reporting.tables import SHEETS, write_tables
 
     names = product(SHEETS, ("tex", "md", "csv"))
-    outputs = {f"{name}_{kind}": Path(root, "tables", f"{name}.{kind}") for name, kind in names}
+    outputs = {f"{name}.{kind}": Path(root, "tables", f"{name}.{kind}") for name, kind in names}
     write_tables(summaries(experiments), outputs)
     return outputs
 
@@ -143,14 +143,14 @@ def publish(root, experiments, formats=("svg",)):
             save(figure, [folder / "figures" / f"{name}.{suffix}" for suffix in formats])
         return folder / "figures" / f"{name}.svg"
 
-    every, own = summaries(experiments), {}
+    every, own = summaries(experiments), []
     for outputs, summary in zip(experiments, every, strict=True):
         folder, names = outputs["summary"].parent, experiment_figures(outputs["request"])
-        own[summary.name] = [drawn(folder, name, [summary]) for name in names]
-        (folder / "report.html").write_text(render(summary.name, [summary], own_figures=own))
+        own += [drawn(folder, name, [summary]) for name in names]
+        (folder / "report.html").write_text(render([summary], own_figures=own))
     names = ["figure1", "figure2", *shared_figures(each["request"] for each in experiments)]
     shared = [drawn(root, name, every) for name in names]
-    page = render("Run", every, own_figures=own, shared_figures=shared, config={"note": AWKWARD[0]})
+    page = render(every, own_figures=own, shared_figures=shared, config={"note": AWKWARD[0]})
     (root / "report.html").write_text(page)
     tables(root, experiments)
 

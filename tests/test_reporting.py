@@ -5,13 +5,13 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from tagbag.reporting.summary import read_summaries
+from tagbag.reporting.typeset import latex_text, markdown_text, number
 
 from made_up_cells import AWKWARD, FORMATS, collect, gathered, publish, rows, run, tables
 from tagbag.reporting.curves import figure2
 from tagbag.reporting.drawing import house_style
 from tagbag.reporting.rule_graph import depths, draw_pipeline, simplify
-from tagbag.reporting.summary import read_summaries
-from tagbag.reporting.typeset import latex_text, markdown_text, number
 
 STAND_IN = "Another corpus: " + " ".join(AWKWARD)
 TABLES = ("table1", "table2", "claims", "systems")

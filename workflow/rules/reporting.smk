@@ -1,5 +1,5 @@
 rule figure2:
-    """Draw retrieval AUC against q."""
+    """Draw ROC-AUC against q."""
     input:
         request=lambda w: request("figure2"),
         summaries=of_every_experiment(rules.collect.output.summary),
@@ -21,15 +21,17 @@ rule figure2:
         job("figure2", input="summaries", output="svg pdf png")
 
 
-rule experiment_figures:
-    """Draw one experiment's own figures."""
+rule experiment_figure:
+    """Draw one of an experiment's own figures."""
     input:
-        request=lambda w: request("experiment_figures", w.name),
-        summary=rules.collect.output.summary,
+        request=lambda w: request("figure", f"own/{w.name}/{w.figure}"),
+        summaries=rules.collect.output.summary,
     output:
-        drawn="results/experiments/{name}/figures/drawn.json",
+        svg="results/experiments/{name}/figures/{figure}.svg",
+        pdf="results/experiments/{name}/figures/{figure}.pdf",
+        png="results/experiments/{name}/figures/{figure}.png",
     log:
-        **logs("published/experiment_figures/{name}"),
+        **logs("published/figure/own/{name}/{figure}"),
     localrule: True
     conda:
         "../../envs/plots.yaml"
@@ -37,7 +39,50 @@ rule experiment_figures:
     resources:
         mem_mb=500,
     shell:
-        job("experiment_figures", input="summary", output="drawn")
+        job("figure", input="summaries", wildcards="figure", output="svg pdf png")
+
+
+rule shared_figure:
+    """Draw several experiments' conditions together."""
+    input:
+        request=lambda w: request("figure", w.figure, experiments=list(plan.experiments)),
+        summaries=of_every_experiment(rules.collect.output.summary),
+    output:
+        svg="results/figures/{figure}.svg",
+        pdf="results/figures/{figure}.pdf",
+        png="results/figures/{figure}.png",
+    log:
+        **logs("published/figure/{figure}"),
+    wildcard_constraints:
+        figure="|".join(CONDITION_FIGURES),
+    localrule: True
+    conda:
+        "../../envs/plots.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+    shell:
+        job("figure", input="summaries", wildcards="figure", output="svg pdf png")
+
+
+rule experiment_report:
+    """Write one experiment's own page, which outlasts the config."""
+    input:
+        request=lambda w: request("experiment_report", w.name),
+        summary=rules.collect.output.summary,
+        figures=lambda w: figures_of(w.name),
+    output:
+        html="results/experiments/{name}/report.html",
+    log:
+        **logs("published/experiment_report/{name}"),
+    localrule: True
+    conda:
+        "../../envs/plots.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+    shell:
+        job("experiment_report", input="summary figures", output="html")
 
 
 rule tables:
@@ -49,7 +94,7 @@ rule tables:
         tables=report(
             expand(
                 "results/tables/{table}.{suffix}",
-                table=["table1", "table2", "claims", "systems"],
+                table=["comparison", "conditions", "claims", "table1", "table2", "systems"],
                 suffix=["tex", "md", "csv"],
             ),
             caption="../report/tables.rst",
@@ -97,10 +142,8 @@ rule report:
     input:
         request=lambda w: request("report", config=plan.config),
         summaries=of_every_experiment(rules.collect.output.summary),
-        drawn=of_every_experiment(rules.experiment_figures.output.drawn),
-        figure1=rules.figure1.output.svg,
-        figure2=rules.figure2.output.svg,
-        tables=rules.tables.output.tables,
+        own=lambda w: figures_of(*plan.experiments),
+        shared=lambda w: [rules.figure1.output.svg, rules.figure2.output.svg, *shared_figures_of_run()],
     output:
         html=report("results/report.html", caption="../report/page.rst", category="Report"),
     log:
@@ -112,4 +155,4 @@ rule report:
     resources:
         mem_mb=500,
     shell:
-        job("report", input="request summaries drawn figure1 figure2 tables", output="html")
+        job("report", input="request summaries own shared", output="html")

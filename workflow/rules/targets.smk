@@ -1,5 +1,7 @@
 # What a run makes unless it is told otherwise, and the inputs of the rules that publish.
 
+from tagbag.reporting.figure_names import CONDITION_FIGURES, experiment_figures, shared_figures
+
 
 def awaited(*names):
     """Have Snakemake plan these experiments again when the data that they wait for is there."""
@@ -28,7 +30,7 @@ def request(job, name="all", environment="plots", **content):
 
 
 def usual_targets(wildcards):
-    return [*rules.scores.output, *rules.report.output]
+    return [*rules.scores.output, *rules.tables.output, *rules.report.output]
 
 
 def targets_that_depend_on_data(wildcards):
@@ -41,6 +43,7 @@ def targets_that_depend_on_data(wildcards):
         *expand(rules.export.output.model, name=exported),
         *(table for table in tables if not plan.reads(table)),
         *expand(rules.collect.output, name=list(plan.experiments)),
+        *of_every_experiment(rules.experiment_report.output),
         *expand(rules.dataset.output, dataset=datasets),
         *rules.figure1.output,
         *rules.figure2.output,
@@ -52,13 +55,31 @@ def model_request(wildcards):
         return plan.model_request(wildcards.name)
 
 
+def asked(name):
+    cell, chosen = str(rules.evaluate.output.cell), str(rules.tune.output.chosen)
+    with plain_errors():
+        return requests.experiment_request(plan, name, cell, chosen)
+
+
+def figures_of(*names):
+    """Which figures an experiment has depends on its tags, and so waits for its data."""
+    awaited(*names)
+    svg = str(rules.experiment_figure.output.svg)
+    return [svg.format(name=name, figure=figure) for name in names for figure in experiment_figures(asked(name))]
+
+
+def shared_figures_of_run():
+    figures = shared_figures([asked(name) for name in plan.experiments])
+    return expand(rules.shared_figure.output.svg, figure=figures)
+
+
 def collected(wildcards):
     """Name all that one experiment's results are gathered from."""
-    each, cell, chosen = planned(wildcards), rules.evaluate.output.cell, rules.tune.output.chosen
+    each, content = planned(wildcards), asked(wildcards.name)
     datasets = [] if each.not_run else each.experiment.settings.dataset
     return {
-        "request": requests.collect_request(plan, wildcards.name, str(cell), str(chosen)),
+        "request": plan.store.request("collect", content.model_dump(mode="json"), wildcards.name),
         "data": expand(rules.dataset.output.summary, dataset=datasets),
-        "cells": [str(cell).format(**one.wildcards) for cells in each.cells for one in cells],
+        "cells": [cell.path for variant in content.variants for cell in variant.cells],
         "chosen": [file for cells in each.cells for file in chosen_for(cells[0].system, 1.0)],
     }

@@ -1,6 +1,7 @@
 """From an experiment's scored cells to its summary and its files."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -105,7 +106,7 @@ def summarise(request: Request, grids: list[ScoredGrid], data: DataSummary | Non
     )
 
 
-def collect(request: Request, data: DataSummary | None, paths: Mapping[str, str]) -> None:
+def collect(request: Request, data: DataSummary | None, paths: Mapping[str, Path]) -> None:
     """Write an experiment's CSV files, ``predictions`` and ``summary`` to the named paths."""
     grids = read_grids(request)
     summary = summarise(request, grids, data)

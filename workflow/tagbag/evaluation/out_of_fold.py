@@ -7,7 +7,7 @@ import numpy as np
 
 from tagbag.combining import affinity
 from tagbag.dataset.splits import Splits
-from tagbag.evaluation.cell import Predictions
+from tagbag.evaluation.predictions import Predictions
 
 
 class Tested(NamedTuple):
@@ -19,9 +19,14 @@ class Tested(NamedTuple):
 
 
 def out_of_fold(
-    splits: Splits, tags: Sequence[str], Y: np.ndarray, folds: Sequence[Tested], method: str
+    splits: Splits,
+    tags: Sequence[str],
+    Y: np.ndarray,
+    known: np.ndarray,
+    folds: Sequence[Tested],
+    method: str,
 ) -> Predictions:
-    """Average each fold's bags. ``folds`` follows ``splits.test``, and ``Y`` its clips."""
+    """Average each fold's bags. ``folds`` follows ``splits.test``, and the labels its clips."""
     rows = np.concatenate(list(splits.test.values()))
     sizes = [len(clips) for clips in splits.test.values()]
     fallbacks = [int(fold.fallbacks.sum()) for fold in folds]
@@ -31,7 +36,11 @@ def out_of_fold(
         groups=np.array(splits.groups)[rows],
         tags=np.array(tags),
         truth=Y[rows],
-        affinity=np.concatenate([affinity(fold.members, method) for fold in folds]),
+        known=known[rows],
+        # As they are stored, so that the stored affinities give these scores again.
+        affinity=np.concatenate(
+            [affinity(fold.members, method) for fold in folds], dtype=np.float32
+        ),
         priors=np.repeat([fold.priors for fold in folds], sizes, axis=0),
         prior_fallbacks=dict(zip(splits.test, fallbacks, strict=True)),
         probabilities=method != "rank",

@@ -13,12 +13,11 @@ from tagbag.evaluation.bootstrap import degrees_of_freedom
 _LEAST_SHARE_WITH_A_CLASS = 0.9
 
 
-def is_single_label(truth: np.ndarray, known: np.ndarray) -> bool:
+def is_single_label(tags_on_clip: np.ndarray, all_known: np.ndarray | bool = True) -> bool:
     """Say whether the tags are classes: no clip has two, and nine in ten have exactly one."""
-    tags_on_clip = truth.sum(axis=1)
-    if truth.shape[1] < 2 or tags_on_clip.max(initial=0) != 1:
+    if tags_on_clip.max(initial=0) != 1:
         return False
-    return bool(np.mean((tags_on_clip == 1) & known.all(axis=1)) >= _LEAST_SHARE_WITH_A_CLASS)
+    return bool(np.mean((tags_on_clip == 1) & all_known) >= _LEAST_SHARE_WITH_A_CLASS)
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class Predictions:
 
     @property
     def single_label(self) -> bool:
-        return is_single_label(self.truth, self.known)
+        return len(self.tags) > 1 and is_single_label(self.truth.sum(1), self.known.all(1))
 
     def held_out(self) -> HeldOut:
         names = json.dumps([self.clips.tolist(), self.folds.tolist(), self.tags.tolist()])

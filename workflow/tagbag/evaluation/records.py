@@ -105,7 +105,7 @@ def _confusions(summary: Summary, grids: list[ScoredGrid]) -> Iterator[Row]:
                 yield {**head, "tag": tag, "predicted": predicted, "clips": count}
 
 
-def write_experiment(paths: Mapping[str, str], summary: Summary, grids: list[ScoredGrid]) -> None:
+def write_experiment(paths: Mapping[str, Path], summary: Summary, grids: list[ScoredGrid]) -> None:
     """Write every file, with only a header where there is nothing to say."""
     used = [
         key

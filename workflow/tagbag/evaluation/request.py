@@ -84,6 +84,7 @@ class Description(Record):
 
 
 class Request(Description):
+    exports: bool = False
     single_label: bool = False  # by the tag file
     variants: list[VariantRequest] = []
 

@@ -1,28 +1,22 @@
-"""Write the one-page report."""
+"""Write the run's report."""
 
 from pathlib import Path
 
 from tagbag.atomic import read_json, write_text
+from tagbag.evaluation.summary import read_summary
+from tagbag.reporting.figure_names import remove_stale
 from tagbag.reporting.page import render
-from tagbag.reporting.summary import read_summaries
 
 
 def run(
-    request: Path,
-    summaries: list[Path],
-    drawn: list[Path],
-    figure1: str,
-    figure2: str,
-    tables: list[str],
-    html: Path,
+    request: Path, summaries: list[Path], own: list[Path], shared: list[Path], html: Path
 ) -> None:
+    """``own`` are the experiments' figures, and ``shared`` the run's."""
+    remove_stale(html.with_name("figures"), [path.stem for path in shared])
     page = render(
-        read_summaries(summaries),
-        figure_folders=[str(path.parent) for path in drawn],
-        figure2=figure2,
-        pipeline=figure1,
-        table_files=tables,
+        [*map(read_summary, summaries)],
+        own_figures=own,
+        shared_figures=shared,
         config=read_json(request)["config"],
-        versions=read_json(request)["made_by"],
     )
     write_text(html, page)

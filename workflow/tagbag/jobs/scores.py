@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tagbag.evaluation.records import join_scores
+from tagbag.evaluation.joining import join_scores
 
 
 def run(parts: list[str], scores: Path) -> None:

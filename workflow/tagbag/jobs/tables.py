@@ -2,16 +2,9 @@
 
 from pathlib import Path
 
-from tagbag.atomic import write_text
-from tagbag.evaluation.records import write_records
-from tagbag.reporting.summary import read_summaries
-from tagbag.reporting.tables import all_tables
-from tagbag.reporting.typeset import latex, markdown
+from tagbag.evaluation.summary import read_summary
+from tagbag.reporting.tables import write_tables
 
 
 def run(summaries: list[Path], tables: list[Path]) -> None:
-    paths = {path.name: path for path in tables}
-    for name, table in all_tables(read_summaries(summaries)).items():
-        write_text(paths[f"{name}.tex"], latex(table, label=name))
-        write_text(paths[f"{name}.md"], markdown(table))
-        write_records(paths[f"{name}.csv"], table.fields, table.records)
+    write_tables([*map(read_summary, summaries)], {path.name: path for path in tables})

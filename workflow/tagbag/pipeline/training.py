@@ -14,9 +14,8 @@ from tagbag.dataset.labels import tag_matrix
 from tagbag.dataset.reading import read_collection
 from tagbag.dataset.splits import make_splits
 from tagbag.errors import TagbagError
-from tagbag.evaluation.bootstrap import Interval
 from tagbag.evaluation.cell import evaluate
-from tagbag.evaluation.metrics import defined_mean
+from tagbag.evaluation.intervals import Interval, cell_estimates
 from tagbag.evaluation.out_of_fold import out_of_fold
 from tagbag.parallel import in_parallel
 from tagbag.pipeline.analysis import Analysed, Progress, analysed
@@ -122,13 +121,16 @@ def train(
             if progress:
                 progress("training", len(done), len(tasks))
     model, *tested = done
-    cell = evaluate(out_of_fold(splits, kept, Y, tested, resolved.classifier.combination))
+    cell = evaluate(
+        out_of_fold(splits, kept, Y, np.ones_like(Y), tested, resolved.classifier.combination)
+    )
     model.save(output)
-    aucs = defined_mean(cell.tag_scores["rauc"], axis=0).tolist()
+    aucs = cell.tag_scores["rauc"].tolist()
+    found = cell_estimates(cell)
     return Training(
         clips=len(splits.names),
         folds=len(splits.test),
-        scores={name: cell.interval(name) for name in ("rauc", "map", "calibration_error")},
+        scores={name: found[name].interval for name in ("rauc", "map", "calibration_error")},
         tag_aucs=dict(zip(kept, aucs, strict=True)),
         left_out=dict(dropped),
         skipped=[(clip, reason) for clip, reason in splits.skipped + collection.skipped],

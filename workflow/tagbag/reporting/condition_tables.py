@@ -95,7 +95,10 @@ def _table(summaries: list[Summary], kind: str, blocks: dict[Condition, list[Row
         if not changes:
             held_out = block[0].system.held_out
             heading += f": {wording.sizes(held_out)}"
-            table.notes.append(f"Tags shared with {condition.test}: {', '.join(held_out.tags)}.")
+            table.notes.append(
+                f"Tags shared with {condition.test}: {', '.join(held_out.tags)}. Its clips whose "
+                "recording or artist is in the training set are left out."
+            )
         table.add(heading, lines)
     shown = list({row.summary.name: row.summary for row in rows}.values())
     table.notes += wording.variant_notes(shown) + wording.stand_in_notes(shown)

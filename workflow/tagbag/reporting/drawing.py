@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
 import matplotlib.style
@@ -15,8 +15,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from tagbag.atomic import replacing
-from tagbag.evaluation.intervals import Estimate
 from tagbag.reporting.figure_names import FORMATS, signature
+
+if TYPE_CHECKING:  # Figure 1 and timelines do without the metrics
+    from tagbag.evaluation.intervals import Estimate
 
 ONE_COLUMN, TWO_COLUMNS = 8.5 / 2.54, 17.8 / 2.54  # inches
 LINE_HEIGHT = 0.125  # inches
@@ -59,12 +61,12 @@ def shortened(name: str, length: int) -> str:
     return name if len(name) <= length else f"{name[:keep]}…{name[keep + 1 - length :]}"
 
 
-def bounds(estimates: Iterable[Estimate]) -> np.ndarray:
+def bounds(estimates: Iterable["Estimate"]) -> np.ndarray:
     """Return (3, estimates): the values, the lows and the highs."""
     return np.array([estimate.interval for estimate in estimates]).reshape(-1, 3).T
 
 
-def missing_bars(estimates: Iterable[Estimate]) -> list[str]:
+def missing_bars(estimates: Iterable["Estimate"]) -> list[str]:
     """Say why some have no interval."""
     return list(
         dict.fromkeys(each.note.replace("No interval", "No bar") for each in estimates if each.note)
@@ -98,7 +100,7 @@ def dodge(index: int, count: int) -> float:
     return (index - (count - 1) / 2) / count
 
 
-def dot_plot(axes: Axes, labels: list[str], *series: list[Estimate]) -> None:
+def dot_plot(axes: Axes, labels: list[str], *series: list["Estimate"]) -> None:
     """A row per label, from the top, with each series' dot and interval."""
     rows = np.arange(len(labels))
     for index, (values, low, high) in enumerate(map(bounds, series)):

@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tagbag.evaluation.grid import CLEAN, NO_BAGGING, Condition
-from tagbag.evaluation.request import Request
+
+if TYPE_CHECKING:  # saving a figure does without pydantic
+    from tagbag.evaluation.request import Request
 
 FORMATS = ("pdf", "svg", "png")
 _SWEEP = "sweep_"
@@ -41,7 +44,7 @@ def condition_kind(condition: Condition, test_on: Collection[str]) -> str:
     return "other_data" if condition.test in test_on else "degradations"
 
 
-def experiment_figures(request: Request) -> list[str]:
+def experiment_figures(request: "Request") -> list[str]:
     """The stems of the files in an experiment's ``figures/``."""
     cells = request.cells
     kinds = {condition_kind(cell.condition, request.test_on) for cell in cells}
@@ -58,7 +61,7 @@ def experiment_figures(request: Request) -> list[str]:
     return names if cells else []
 
 
-def shared_figures(requests: Iterable[Request]) -> list[str]:
+def shared_figures(requests: Iterable["Request"]) -> list[str]:
     """The stems of the figures in ``results/figures/`` that join experiments' conditions."""
     counts = Counter(name for request in requests for name in experiment_figures(request))
     return [kind for kind in CONDITION_FIGURES if counts[kind] > 1]

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -29,19 +29,21 @@ def _embedded(content: bytes, kind: str) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _figures(paths: Iterable[str | Path]) -> dict[str, str]:
-    return {path.stem: _embedded(path.read_bytes(), "image/svg+xml") for path in map(Path, paths)}
+def _figures(paths: Iterable[Path]) -> dict[str, str]:
+    return {path.stem: _embedded(path.read_bytes(), "image/svg+xml") for path in paths}
 
 
 def render(
-    heading: str,
     summaries: list[Summary],
     *,
-    own_figures: Mapping[str, list[str]],
-    shared_figures: Iterable[str] = (),
+    own_figures: Sequence[Path],
+    shared_figures: Sequence[Path] = (),
     config: object = None,
 ) -> str:
-    """Write the page. The figures are SVG files; ``own_figures`` are by experiment."""
+    """Write the page of a run, or without a ``config`` that of its one experiment.
+
+    The figures are SVG files, and each of ``own_figures`` is in ``<experiment>/figures/``.
+    """
     environment = Environment(
         loader=FileSystemLoader(TEMPLATE.parent),
         autoescape=True,
@@ -61,7 +63,10 @@ def render(
         for name, sheet in sheets.items()
     }
     shared = _figures(shared_figures)
-    own = {summary.name: _figures(own_figures.get(summary.name, [])) for summary in summaries}
+    own = {
+        summary.name: _figures(path for path in own_figures if path.parts[-3] == summary.name)
+        for summary in summaries
+    }
     # Each is shown once, beside its table: an experiment's own only if no figure joins several.
     for kind in CONDITION_FIGURES:
         for figures in own.values():
@@ -71,7 +76,7 @@ def render(
         if "bagging" in figures:
             shared.setdefault("figure2", figures.pop("bagging"))
     return environment.get_template(TEMPLATE.name).render(
-        heading=heading,
+        heading="tagbag report" if config else wording.title(summaries[0]),
         summaries=summaries,
         sheets=sheets,
         files=files,

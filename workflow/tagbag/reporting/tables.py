@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from pathlib import Path
 
 from tagbag.atomic import write_text
 from tagbag.evaluation.claims import CLAIMS, MARGIN, NOT_RUN, pool
@@ -202,10 +203,10 @@ SHEETS = {
 }
 
 
-def write_tables(summaries: list[Summary], paths: Mapping[str, str]) -> None:
-    """Write each sheet to the paths named ``<sheet>_tex``, ``<sheet>_md`` and ``<sheet>_csv``."""
+def write_tables(summaries: list[Summary], paths: Mapping[str, Path]) -> None:
+    """Write each sheet to the paths named ``<sheet>.tex``, ``<sheet>.md`` and ``<sheet>.csv``."""
     for name, make in SHEETS.items():
         sheet = make(summaries)
-        write_text(paths[f"{name}_tex"], latex(sheet, label=name))
-        write_text(paths[f"{name}_md"], markdown(sheet))
-        write_rows(paths[f"{name}_csv"], sheet.fields, sheet.records)
+        write_text(paths[f"{name}.tex"], latex(sheet, label=name))
+        write_text(paths[f"{name}.md"], markdown(sheet))
+        write_rows(paths[f"{name}.csv"], sheet.fields, sheet.records)
