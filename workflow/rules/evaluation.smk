@@ -17,7 +17,13 @@ rule evaluate:
     params:
         combine=lambda w: plan[w.combine],
     shell:
-        job("evaluate", input="bags folds labels", params="combine", wildcards="bagging K", output="cell")
+        job(
+            "evaluate",
+            input="bags folds labels",
+            params="combine",
+            wildcards="bagging K",
+            output="cell",
+        )
 
 
 rule collect:
@@ -28,7 +34,15 @@ rule collect:
     output:
         tables=expand(
             "results/experiments/{{name}}/{table}.csv",
-            table=["scores", "intervals", "per_tag", "claims", "comparisons", "friedman", "confusion"],
+            table=[
+                "scores",
+                "intervals",
+                "per_tag",
+                "claims",
+                "comparisons",
+                "friedman",
+                "confusion",
+            ],
         ),
         predictions="results/experiments/{name}/predictions.npz",
         summary="results/experiments/{name}/summary.json",

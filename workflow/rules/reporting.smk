@@ -143,7 +143,11 @@ rule report:
         request=lambda w: request("report", config=plan.config),
         summaries=of_every_experiment(rules.collect.output.summary),
         own=lambda w: figures_of(*plan.experiments),
-        shared=lambda w: [rules.figure1.output.svg, rules.figure2.output.svg, *shared_figures_of_run()],
+        shared=lambda w: [
+            rules.figure1.output.svg,
+            rules.figure2.output.svg,
+            *shared_figures_of_run(),
+        ],
     output:
         html=report("results/report.html", caption="../report/page.rst", category="Report"),
     log:

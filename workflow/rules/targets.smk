@@ -65,7 +65,11 @@ def figures_of(*names):
     """Which figures an experiment has depends on its tags, and so waits for its data."""
     awaited(*names)
     svg = str(rules.experiment_figure.output.svg)
-    return [svg.format(name=name, figure=figure) for name in names for figure in experiment_figures(asked(name))]
+    return [
+        svg.format(name=name, figure=figure)
+        for name in names
+        for figure in experiment_figures(asked(name))
+    ]
 
 
 def shared_figures_of_run():

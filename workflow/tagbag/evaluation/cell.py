@@ -67,8 +67,8 @@ def evaluate(predictions: Predictions, replicates: int = REPLICATES) -> Cell:
     tag_auc, counts = [], []
     for fold in [*p.fold_names, None]:
         rows = slice(None) if fold is None else p.folds == fold
-        arrays = (p.truth, p.known, p.affinity, p.priors)
-        sample = Sample(*(array[rows] for array in arrays), weights=weights[:, rows])
+        truth, known = p.truth[rows], p.known[rows]
+        sample = Sample(truth, known, p.affinity[rows], p.priors[rows], weights[:, rows])
         for metric in (metric for metric in metrics if metric.pooled == (fold is None)):
             scores = metric.score(sample)
             if metric.name == "rauc":
@@ -119,7 +119,7 @@ def save_cell(path: str | Path, cell: Cell, *, whole: bool = True) -> None:
         _, firsts = np.unique(cell.predictions.folds, return_index=True)
         arrays["priors"] = cell.predictions.priors[firsts]  # the same for every row of a fold
     with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, **arrays)  # type: ignore[arg-type]
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def load_scores(path: str | Path) -> Scores:

@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tagbag.errors import TagbagError
 from tagbag.evaluation.bootstrap import degrees_of_freedom
@@ -13,11 +14,11 @@ from tagbag.evaluation.bootstrap import degrees_of_freedom
 _LEAST_SHARE_WITH_A_CLASS = 0.9
 
 
-def is_single_label(tags_on_clip: np.ndarray, all_known: np.ndarray | bool = True) -> bool:
+def is_single_label(tags_on_clip: np.ndarray, all_known: ArrayLike = True) -> bool:
     """Say whether the tags are classes: no clip has two, and nine in ten have exactly one."""
     if tags_on_clip.max(initial=0) != 1:
         return False
-    return bool(np.mean((tags_on_clip == 1) & all_known) >= _LEAST_SHARE_WITH_A_CLASS)
+    return bool(np.mean((tags_on_clip == 1) & np.asarray(all_known)) >= _LEAST_SHARE_WITH_A_CLASS)
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Predictions:
             **dict.fromkeys(("affinity", "priors"), (float, (rows, tags))),
         }
         for name, (kind, shape) in expected.items():
-            array = np.asarray(getattr(self, name), dtype=kind)
+            array: np.ndarray = np.asarray(getattr(self, name), dtype=kind)
             if array.ndim and array.shape != shape:
                 raise TagbagError(f"{name} has shape {array.shape}, not {shape}.")
             setattr(self, name, array if array.ndim else np.full(shape, array))

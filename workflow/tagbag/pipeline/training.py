@@ -126,11 +126,11 @@ def train(
     )
     model.save(output)
     aucs = cell.tag_scores["rauc"].tolist()
-    found = cell_estimates(cell)
+    estimates = cell_estimates(cell)
     return Training(
         clips=len(splits.names),
         folds=len(splits.test),
-        scores={name: found[name].interval for name in ("rauc", "map", "calibration_error")},
+        scores={name: estimates[name].interval for name in ("rauc", "map", "calibration_error")},
         tag_aucs=dict(zip(kept, aucs, strict=True)),
         left_out=dict(dropped),
         skipped=[(clip, reason) for clip, reason in splits.skipped + collection.skipped],

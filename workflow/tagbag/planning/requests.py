@@ -81,7 +81,7 @@ def experiment_request(plan: Plan, name: str, cell_pattern: str, chosen_pattern:
             seed=variant.seed,
             replace=variant.replace,
             solver=settings.solver,
-            recipe=variant.recipe.written,
+            recipe=variant.recipe.written.model_dump(mode="json"),
             tuned=tuned_files(cells[0], chosen_pattern),
             cells=[_cell(cell, cell_pattern) for cell in cells],
         )

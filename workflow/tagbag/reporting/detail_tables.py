@@ -77,8 +77,12 @@ def tags_table(variant: VariantSummary) -> Table:
     names += [f"Gain in ROC-AUC: {variant.named}"] * bool(variant.named)
     table = Table("Every tag.", [Column("Tag", words=True), *map(Column, names)])
     rows: list[list[Entry | str]] = [
-        [tag.tag, str(tag.positives), table.entry(tag.auc)]
-        + [number(tag.scores[metric.name]) for metric in metrics]
+        [
+            tag.tag,
+            str(tag.positives),
+            table.entry(tag.auc),
+            *(number(tag.scores[metric.name]) for metric in metrics),
+        ]
         for tag in variant.baseline_tags
     ]
     for row, tag in zip(rows, variant.named_tags, strict=False):

@@ -54,7 +54,7 @@ def _ranking(truth: np.ndarray, affinity: np.ndarray, weights: np.ndarray) -> Ra
         np.add(before, row, out=after)  # three times as fast as `cumsum` down the columns
     keys = tags * (len(truth) + 1) + ends
     found = running[keys.searchsorted(keys, "right")] - running[tags.searchsorted(tags)]
-    return Ranking(own, *np.split(sums, 2), found)
+    return Ranking(own, sums[: len(own)], sums[len(own) :], found)
 
 
 def _blocks(positives: np.ndarray, clips: int) -> Iterator[np.ndarray]:
@@ -62,7 +62,7 @@ def _blocks(positives: np.ndarray, clips: int) -> Iterator[np.ndarray]:
     tags, most = np.flatnonzero(positives), min(max(2 * clips, 300), 8192)
     while len(tags):
         fitting = positives[tags[:_BLOCK_TAGS]].cumsum().searchsorted(most)
-        block, tags = np.split(tags, [max(fitting, 1)])
+        block, tags = np.split(tags, [max(int(fitting), 1)])
         yield block
 
 
