@@ -20,6 +20,7 @@ os.environ["TF_USE_LEGACY_KERAS"] = "1"
 import librosa
 import numpy as np
 import tensorflow.compat.v1 as tf
+
 from musicnn import models
 
 
