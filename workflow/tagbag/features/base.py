@@ -67,6 +67,10 @@ class Features(Settings):
         """Name the code from outside tagbag that `extract` runs. A model then needs trust."""
         return None
 
+    def pinned(self) -> Self:
+        """Return settings that mean the same outside weights on every machine of a cluster."""
+        return self
+
     def portable(self) -> Self:
         """Return the settings as a saved model holds them, for use from any folder."""
         return self

@@ -84,14 +84,12 @@ class Embeddings(Features):
     def outside_code(self) -> str | None:
         return self.model if self.trust_remote_code else None
 
-    def portable(self) -> Self:
+    def pinned(self) -> Self:
         source = self._source
-        return self.changed(
-            model=str(source.folder or self.model),
-            revision=source.commit,
-            layers=self.layers or (source.default_layer,),
-            device="auto",
-        )
+        return self.changed(revision=source.commit, layers=self.layers or (source.default_layer,))
+
+    def portable(self) -> Self:
+        return self.pinned().changed(model=str(self._source.folder or self.model), device="auto")
 
 
 def _has_gpu() -> bool:

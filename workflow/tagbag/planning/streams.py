@@ -57,6 +57,7 @@ def environment_of(solver: str) -> str:
 
 
 def _framing(store: Store, features: Features) -> Framing:
+    features = features.pinned()
     job = "read_features" if features.kind == PRECOMPUTED else "frame"
     module = module_of("features", features.kind)
     made_by = store.made_by(job, module, environment=features.environment)
