@@ -14,6 +14,7 @@ import music
 from runs import ROOT, TAGBAG, Cost, measure, profile, workflow
 from tagbag.audio.decode import decode
 from tagbag.dataset.reading import read_collection
+from tagbag.settings.dataset import DataSetSettings
 
 COLUMNS = "--clip-column=Song", "--tag-column=MoodsStr", "--tag-column=GenresStr"
 
@@ -86,7 +87,10 @@ def commands(data: Path) -> Iterator[dict]:
             subprocess.run(command, cwd=folder, stdout=saved, check=True)
         yield timed("`search`, 446 tagged clips", files, "search", "tagged.csv", "Jazz")
 
-        clips, tags = read_collection(entry).clips, ("Jazz", "Electronic", "Pop/Rock", "Aggressive")
+        clips, tags = (
+            read_collection(DataSetSettings.read(entry)).clips,
+            ("Jazz", "Electronic", "Pop/Rock", "Aggressive"),
+        )
         pairs = (f"{audio}/{c.file}\t{tag}\n" for c in clips[:300] for tag in c.tags if tag in tags)
         (folder / "train").write_text("".join(pairs))
         (folder / "test").write_text("".join(f"{audio}/{c.file}\n" for c in clips[300:]))

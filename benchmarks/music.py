@@ -10,6 +10,7 @@ from tagbag.planning.recipes import resolve
 from tagbag.dataset.reading import read_collection
 from tagbag.features.extraction import extract, open_recording
 from tagbag.features.pooling import POOLINGS
+from tagbag.settings.dataset import DataSetSettings
 from tagbag.words.codebook import learn_codebook
 from tagbag.words.coder import WordCoder
 from tagbag.words.stacks import stack
@@ -31,7 +32,7 @@ def four_q(data: Path) -> dict:
 
 @cache
 def frames(data: Path) -> list[np.ndarray]:
-    collection = read_collection(four_q(data))
+    collection = read_collection(DataSetSettings.read(four_q(data)))
     paths = (Path(collection.root, clip.file) for clip in collection.clips)
     return [np.vstack([*extract(open_recording(p, PART.extractor), PART.extractor)]) for p in paths]
 
@@ -76,12 +77,18 @@ def pooled(
 
 
 def word_vectors(data: Path, rows: int, tags: int) -> tuple[np.ndarray, np.ndarray]:
-    return pooled(codes(data), read_collection(four_q(data)).clips, "sum-sqrt", rows, tags)
+    return pooled(
+        codes(data),
+        read_collection(DataSetSettings.read(four_q(data))).clips,
+        "sum-sqrt",
+        rows,
+        tags,
+    )
 
 
 def echonest_vectors(data: Path, rows: int, tags: int) -> tuple[np.ndarray, np.ndarray]:
     entry = {"precomputed": str(data / "msd/segments"), "tags": str(data / "msd/tags.csv")}
-    clips = read_collection(entry).clips
+    clips = read_collection(DataSetSettings.read(entry)).clips
     segments = [np.load(data / "msd/segments" / clip.file).astype(np.float32) for clip in clips]
     X, Y = pooled(segments, clips, "mean-std", rows, tags)
     return (X - X.mean(axis=0)) / X.std(axis=0), Y

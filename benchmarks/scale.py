@@ -22,13 +22,14 @@ from tagbag.atomic import write_json
 from tagbag.audio.decode import decode
 from tagbag.dataset.reading import read_collection
 from tagbag.dataset.tables import write_csv
+from tagbag.settings.dataset import DataSetSettings
 
 EXPERIMENT = {"name": "e", "dataset": "d", "bagging": ["intra", "inter"], "K": [15], "q": [0.6]}
 DATASET = {"audio": "audio", "tags": "tags.csv"}
 
 
 def common_tags(data: Path, count: int) -> tuple[list, list[str]]:
-    clips = read_collection(music.four_q(data)).clips
+    clips = read_collection(DataSetSettings.read(music.four_q(data))).clips
     return clips, [tag for tag, _ in Counter(t for c in clips for t in c.tags).most_common(count)]
 
 
@@ -47,7 +48,7 @@ def transposed_copies(data: Path, folder: Path, copies: int) -> dict:
             rate = 22050 * (1 + 0.01 * (copy - copies // 2))
             signal = soxr.resample(recording.read(0, recording.length), 22050, rate, "LQ")
             soundfile.write(folder / f"audio/{clip.name}-{copy}.wav", signal / 2, 22050)
-            rows.append((f"{clip.name}-{copy}", clip.group, "; ".join(clip.tags)))
+            rows.append((f"{clip.name}-{copy}", "".join(clip.groups), "; ".join(clip.tags)))
     write_csv(folder / "tags.csv", ["clip", "artist", "tags"], rows)
     return {"datasets": {"d": DATASET | {"vocabulary": tags}}, "experiments": [EXPERIMENT]}
 

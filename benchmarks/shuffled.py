@@ -15,15 +15,16 @@ from runs import workflow
 from tagbag.dataset.folds import assign_folds, merge_groups
 from tagbag.dataset.reading import read_collection
 from tagbag.dataset.tables import write_csv
+from tagbag.settings.dataset import DataSetSettings
 
 SHUFFLES = 5
 
 if __name__ == "__main__":
     entry = music.four_q(Path(sys.argv[1]).resolve())
-    clips = read_collection(entry).clips
+    clips = read_collection(DataSetSettings.read(entry)).clips
     with TemporaryDirectory() as scratch:
         # Fixed folds, by artist, let the shuffles share their dictionaries.
-        groups = merge_groups([clip.group for clip in clips], [""] * len(clips))
+        groups = merge_groups(["".join(clip.groups) for clip in clips], [""] * len(clips))
         folds = assign_folds(np.zeros((len(clips), 0)), groups, 5, 0).tolist()
         write_csv(
             f"{scratch}/folds.csv",
@@ -34,7 +35,7 @@ if __name__ == "__main__":
         for seed in range(SHUFFLES):
             name, order = f"shuffle{seed}", np.random.default_rng(seed).permutation(len(clips))
             rows = [
-                (c.name, c.group, "; ".join(clips[i].tags))
+                (c.name, "".join(c.groups), "; ".join(clips[i].tags))
                 for c, i in zip(clips, order, strict=True)
             ]
             write_csv(f"{scratch}/{name}.csv", ["clip", "artist", "tags"], rows)

@@ -17,6 +17,7 @@ from tagbag.download.fetch import verify
 from tagbag.download.obtain import obtain
 from tagbag.download.sources import SOURCES
 from tagbag.errors import TagbagError
+from tagbag.settings.dataset import DataSetSettings
 
 
 @pytest.fixture(autouse=True)
@@ -36,13 +37,17 @@ def get(tmp_path, server):
             options = replicas.build(name, server.root, server.url, **content or {}) | options
         result = obtain(name, options, tmp_path / "down loads", tmp_path / "prepared" / name)
         settings = json.loads(json.dumps(result["settings"]))
-        return read_collection(settings), settings, " ".join(result["stand_ins"])
+        return (
+            read_collection(DataSetSettings.read(settings)),
+            settings,
+            " ".join(result["stand_ins"]),
+        )
 
     return get
 
 
 def counts(collection):
-    return Counter(tag for clip in collection.clips for tag in clip.tags)
+    return Counter(tag for clip in collection.placed for tag in clip.tags)
 
 
 def roles(collection):
@@ -56,13 +61,13 @@ def roles(collection):
 )
 def test_the_papers_data_sets_keep_every_label(get, name, folds, groups):
     collection, settings, stand_ins = get(name)
-    assert sorted(clip.tags for clip in collection.clips) == sorted(
+    assert sorted(clip.tags for clip in collection.placed) == sorted(
         tuple(sorted(replicas.tags_of(n))) for n in range(replicas.CLIPS)
     )
     assert collection.precomputed == SOURCES[name].precomputed
-    assert not collection.skipped
+    assert not list(collection.reading.skipped)
     assert settings["folds"] == folds
-    assert len({clip.group for clip in collection.clips}) == groups
+    assert len({"".join(clip.groups) for clip in collection.placed}) == groups
     assert stand_ins
 
 
@@ -81,7 +86,7 @@ def test_cal500_joins_by_name_when_audio_is_missing(get, server, tmp_path):
     shutil.copy(server.root / "cal500" / "CAL500_noAudioFeatures.tar.gz", own)
     (own / "audio" / whole.clips[3].file).unlink()
     collection, _, stand_ins = get("cal500", path=own, min_clips=5)
-    assert collection.clips == whole.clips[:3] + whole.clips[4:]
+    assert collection.placed == whole.clips[:3] + whole.clips[4:]
     assert "1 of 40" in stand_ins
 
 
@@ -96,7 +101,7 @@ def test_cal500_with_its_original_files_agrees_with_the_jams_edition(get, real_d
     texts = {f.name: f.read_bytes() for f in (real_data / "original-labels" / "cal500").iterdir()}
     content = {"labels": labels, "texts": texts}
     collection, *_ = get("cal500", content)
-    assert (len(collection.clips), len(collection.vocabulary)) == (502, 97)
+    assert (len(collection.placed), len(collection.vocabulary)) == (502, 97)
     every_tag, *_ = get("cal500", content, min_clips=1)
     assert (len(counts(every_tag)), counts(every_tag).total()) == (174, 13074)
     assert {clip.name: set(clip.tags) for clip in every_tag.clips} == labels
@@ -106,11 +111,11 @@ def test_cal10k_has_stand_ins_until_the_originals_are_given(get, tmp_path):
     collection, _, stand_ins = get("cal10k", folds=3)
     assert "153 genre tags" in stand_ins and "3 new folds" in stand_ins
     songs = pd.read_csv(tmp_path / "prepared" / "cal10k" / "songs.csv")
-    assert list(songs["clip"]) == [clip.name for clip in collection.clips]
+    assert list(songs["clip"]) == [clip.name for clip in collection.placed]
     songs.assign(fold=songs["song"] % 2)[["clip", "fold"]].to_csv(tmp_path / "f.csv", index=False)
     own = {"folds": str(tmp_path / "f.csv"), "vocabulary": ["R&B"]}
     result = obtain("cal10k", own, tmp_path / "down loads", tmp_path / "again")
-    collection = read_collection(result["settings"])
+    collection = read_collection(DataSetSettings.read(result["settings"]))
     assert (collection.vocabulary, len(collection.splits), result["stand_ins"]) == (["R&B"], 2, [])
 
 
@@ -121,7 +126,7 @@ def test_cal10k_with_the_real_labels(get, real_data):
             labels.setdefault(row["clip"], (row["artist"], row["title"], []))[2].append(row["tag"])
     table = (real_data / "original-labels" / "cal10k" / "EchoNestTrackIDs.tab").read_bytes()
     collection, settings, stand_ins = get("cal10k", {"labels": labels, "table": table})
-    assert len(collection.clips) == 9874 and "992 of 10866 songs" in stand_ins
+    assert len(collection.placed) == 9874 and "992 of 10866 songs" in stand_ins
     assert sum(count >= settings["min_clips"] for count in counts(collection).values()) == 579
 
 
@@ -156,14 +161,14 @@ def test_sordo_keeps_only_numbers_that_all_clips_have_and_that_vary(get):
 
 def test_sordo_can_be_grouped_by_artist(get):
     collection, _, stand_ins = get("majorminer-sordo", columns={"group": "artist"})
-    assert len({clip.group for clip in collection.clips}) == 20
+    assert len({"".join(clip.groups) for clip in collection.placed}) == 20
     assert "changes the protocol of majorminer-sordo: columns" in stand_ins
 
 
 def test_sordo_with_the_real_table_and_sig_files(get, real_data, tmp_path):
     folder = real_data / "majorminer"
     collection, *_ = get("majorminer-sordo", path=folder)
-    assert (len(collection.clips), len(counts(collection))) == (2359, 40)
+    assert (len(collection.placed), len(counts(collection))) == (2359, 40)
     shutil.copytree(folder / "sig", tmp_path / "own" / "features" / "majorminer")
     shutil.copy(folder / "majorminer.tsv", tmp_path / "own")
     _, settings, _ = get("majorminer-sordo", path=tmp_path / "own")
@@ -178,16 +183,16 @@ def test_magnatagatune_variants_share_one_download(get, server):
     tagged, *_ = get("magnatagatune-tagged")
     assert len(everything.vocabulary) == 50 and "rare" not in everything.vocabulary
     assert roles(everything) == {"train": 24, "test": 6}
-    assert tagged.clips == [clip for clip in everything.clips if clip.tags]
-    assert len(tagged.clips) == 28
-    assert len({clip.group for clip in everything.clips}) == 15
+    assert tagged.placed == [clip for clip in everything.placed if clip.tags]
+    assert len(tagged.placed) == 28
+    assert len({"".join(clip.groups) for clip in everything.placed}) == 15
     assert len(server.requests) == 4
 
 
 def test_gtzan_has_only_the_clips_of_the_filtered_split(get):
     collection, *_ = get("gtzan")
     assert roles(collection) == {"train": 6, "test": 4}
-    assert all(clip.tags == (Path(clip.file).parent.name,) for clip in collection.clips)
+    assert all(clip.tags == (Path(clip.file).parent.name,) for clip in collection.placed)
 
 
 def test_gtzan_with_its_original_lists(get, real_data):
@@ -205,9 +210,11 @@ def test_jamendo_with_its_real_lists(get, real_data, server):
     collection, _, stand_ins = get("mtg-jamendo-mood", {"lists": lists})
     assert roles(collection) == {"train": 9949, "test": 4231} and not stand_ins
     assert collection.vocabulary == (folder / "moodtheme_split.txt").read_text().split()
-    clip = next(clip for clip in collection.clips if clip.file == "24/3524.low.mp3")
+    clip = next(clip for clip in collection.placed if clip.file == "24/3524.low.mp3")
     assert (clip.tags, collection.splits["1"][clip.name]) == (("mood/theme---melodic",), "test")
-    sides = {(clip.group, collection.splits["1"][clip.name]) for clip in collection.clips}
+    sides = {
+        ("".join(clip.groups), collection.splits["1"][clip.name]) for clip in collection.placed
+    }
     assert len(sides) == len(dict(sides)) > 500  # no artist is on both
     assert len(server.requests) == 104
 
@@ -245,28 +252,28 @@ def test_jamendo_from_a_part_of_an_own_copy(get, server, tmp_path, form):
         (tmp_path / "own" / name).write_bytes(data)
     collection, _, stand_ins = get("mtg-jamendo-mood", path=tmp_path / "own")
     assert roles(collection) == {"train": 14, "test": 12} and "lacks 10 of 40" in stand_ins
-    assert collection.clips[0].file.startswith("10/110.") and not server.requests
+    assert collection.placed[0].file.startswith("10/110.") and not server.requests
 
 
 def test_fma_small_has_its_subset_and_split(get):
     collection, *_ = get("fma_small")
     assert roles(collection) == {"train": 24, "test": 10}
     assert set(counts(collection)) == {"Hip-Hop", "Old-Time / Historic"}
-    assert collection.clips[0].file == "000/000002.mp3"
-    assert len(collection.skipped) == 6  # the validation clips
+    assert collection.placed[0].file == "000/000002.mp3"
+    assert len(list(collection.reading.skipped)) == 6  # the validation clips
 
 
 def test_4q_half_takes_whole_artists(get):
     whole, *_ = get("4q")
     half, *_ = get("4q-half")
-    artists = {clip.group for clip in half.clips}
+    artists = {"".join(clip.groups) for clip in half.clips}
     assert len(whole.clips) == 40 and 0 < len(artists) < 20
-    assert half.clips == [clip for clip in whole.clips if clip.group in artists]
+    assert half.clips == [clip for clip in whole.clips if "".join(clip.groups) in artists]
 
 
 def test_4q_half_with_the_real_files(get, real_data):
     collection, settings, stand_ins = get("4q-half", path=real_data / "4q")
-    assert (len(collection.clips), settings["folds"], stand_ins) == (446, 5, "")
+    assert (len(collection.placed), settings["folds"], stand_ins) == (446, 5, "")
     assert sum(count >= settings["min_clips"] for count in counts(collection).values()) == 60
     assert "446 clips, not 900" in get("4q", path=real_data / "4q")[2]
 
@@ -274,13 +281,13 @@ def test_4q_half_with_the_real_files(get, real_data):
 def test_4q_has_one_quadrant_a_clip(get, real_data):
     collection, *_ = get("4q-half", path=real_data / "4q", columns={"tags": "Quadrant"})
     assert set(counts(collection)) == {"Q1", "Q2", "Q3", "Q4"}
-    assert [len(clip.tags) for clip in collection.clips] == [1] * 446
-    assert all(clip.group for clip in collection.clips)
+    assert [len(clip.tags) for clip in collection.placed] == [1] * 446
+    assert all("".join(clip.groups) for clip in collection.placed)
 
 
 def test_uspop2002_is_a_corpus(get):
     collection, *_ = get("uspop2002")
-    assert len(collection.clips) == 40 and not counts(collection)
+    assert len(collection.placed) == 40 and not counts(collection)
 
 
 def test_majorminer_packed_or_with_another_tag_file(get, tmp_path):
@@ -303,5 +310,7 @@ def test_the_docs_example_of_a_new_data_set(server, tmp_path, monkeypatch):
     (folder := server.root / "birds").mkdir(parents=True)
     (folder / "labels.tsv").write_text("a\twren\towl\nb\n")
     (folder / "audio.zip").write_bytes(replicas.zip_of({"x/a.ogg": b"", "x/b.ogg": b""}))
-    collection = read_collection(obtain("birds", {}, tmp_path / "d", tmp_path / "p")["settings"])
-    assert [clip.tags for clip in collection.clips] == [("owl", "wren"), ()]
+    collection = read_collection(
+        DataSetSettings.read(obtain("birds", {}, tmp_path / "d", tmp_path / "p")["settings"])
+    )
+    assert [clip.tags for clip in collection.placed] == [("owl", "wren"), ()]

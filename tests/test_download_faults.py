@@ -23,6 +23,7 @@ from tagbag.download.obtain import obtain
 from tagbag.download.sources import SOURCES
 from tagbag.download.unpack import unpack
 from tagbag.errors import TagbagError
+from tagbag.settings.dataset import DataSetSettings
 
 AUDIO, LABELS = "CAL500_32kps.tar", "CAL500_noAudioFeatures.tar.gz"
 SONGS = {f"song-{n}": ["rock"] for n in range(30)}
@@ -48,7 +49,7 @@ def clips(tmp_path):
     def clips(name="cal500", **options):
         options = {k: str(v) if isinstance(v, Path) else v for k, v in options.items()}
         result = obtain(name, options, tmp_path / "downloads", tmp_path / "prepared")
-        return len(read_collection(result["settings"]).clips)
+        return len(read_collection(DataSetSettings.read(result["settings"])).clips)
 
     return clips
 

@@ -7,8 +7,13 @@ import pytest
 from tagbag.dataset.precomputed import read_instances
 from tagbag.dataset.reading import read_collection
 from tagbag.errors import TagbagError, UnusableClip
+from tagbag.settings.dataset import DataSetSettings
 
 SEGMENTS = np.arange(5 * 24, dtype=np.float32).reshape(5, 24)
+
+
+def collect(settings):
+    return read_collection(DataSetSettings.read(settings))
 
 
 def one(path):
@@ -31,10 +36,31 @@ def test_a_folder_of_every_kind(tmp_path):
     segments = [{"pitches": row[12:], "timbre": row[:12]} for row in SEGMENTS.tolist()]
     (tmp_path / "d.json").write_text(json.dumps({"segments": segments}))
     (tmp_path / "tags.csv").write_text("clip,tag\na.mp3,x\nb,x\nc,y\nd,y\n")
-    found = read_collection({"precomputed": tmp_path, "tags": tmp_path / "tags.csv"})
-    assert (found.precomputed, len(found.clips), found.skipped) == (True, 4, [])
+    found = collect({"precomputed": tmp_path, "tags": tmp_path / "tags.csv"})
+    assert (found.precomputed, len(found.clips), found.reading.skipped) == (True, 4, ())
     for clip in found.clips:
         np.testing.assert_array_equal(one(tmp_path / clip.file), SEGMENTS, strict=True)
+
+
+def test_columns_are_matched_by_name(tmp_path):
+    texts = [
+        "b,a\n2,1",
+        "a,b\n1,2",
+        "a,b\n1,2",
+        "time,B,A\n0,2,1",
+        "1,2",
+        "a,c\n1,2",
+        "a,b,c\n1,2,3",
+    ]
+    for at, text in enumerate(texts):
+        (tmp_path / f"{at}.csv").write_text(text)
+    found = collect({"precomputed": tmp_path})
+    assert found.features == ("a", "b")
+    *same, other, wider = (
+        next(read_instances(tmp_path / clip.file, [None], found.features)) for clip in found.clips
+    )
+    assert [values.tolist() for values in same] == [[[1, 2]]] * 5
+    assert (str(other), str(wider)) == ("has no column 'b'", "has 3 columns, where most have 2")
 
 
 def test_a_vector_is_one_instance(tmp_path):
@@ -71,7 +97,7 @@ def test_frames(tmp_path, text):
 )
 def test_a_table_with_a_row_a_clip(tmp_path, text):
     (tmp_path / "f.csv").write_text(text)
-    found = read_collection({"precomputed": tmp_path / "f.csv"})
+    found = collect({"precomputed": tmp_path / "f.csv"})
     assert found.root == str(tmp_path)
     assert [(c.name, c.file, c.row) for c in found.clips] == [
         ("007", "f.csv", "007"),
@@ -99,12 +125,12 @@ def test_mistakes_in_a_table(tmp_path, text, message):
 def test_tags_cannot_double_as_features(tmp_path):
     (tmp_path / "f.csv").write_text("clip,a,rock\nx,0.5,1\n")
     with pytest.raises(TagbagError, match="both features and tags"):
-        read_collection({"precomputed": tmp_path / "f.csv", "tags": tmp_path / "f.csv"})
+        collect({"precomputed": tmp_path / "f.csv", "tags": tmp_path / "f.csv"})
 
 
 def test_several_songs_in_one_hdf5(tmp_path):
     write_songs(tmp_path / "all.h5", {"TR2": 0, "TR3": 2, "TR1": 2})
-    rows = [clip.row for clip in read_collection({"precomputed": tmp_path / "all.h5"}).clips]
+    rows = [clip.row for clip in collect({"precomputed": tmp_path / "all.h5"}).clips]
     last, first, empty = read_instances(tmp_path / "all.h5", rows)
     np.testing.assert_array_equal(np.vstack([first, last]), SEGMENTS)
     assert (len(first), str(empty)) == (2, "has no instances")

@@ -6,9 +6,16 @@ from collections import Counter
 import pytest
 
 from tagbag.audio.folder import AUDIO_SUFFIXES, find_files
-from tagbag.dataset.reading import NO_FILE, NO_FOLD, NO_ROW, read_collection
+from tagbag.dataset.reading import NO_FOLD, NO_ROW, read_collection
+from tagbag.dataset.spelling import lead_artist_key
 from tagbag.dataset.tables import write_csv
+from tagbag.dataset.tag_file import NO_FILE
 from tagbag.errors import TagbagError
+from tagbag.settings.dataset import DataSetSettings
+
+
+def collect(settings):
+    return read_collection(DataSetSettings.read(settings))
 
 
 def touch(root, names):
@@ -25,7 +32,7 @@ def read(tmp_path):
             if content is not None:
                 settings[key] = str(tmp_path / f"{key}.csv")
                 (tmp_path / f"{key}.csv").write_text(content, encoding="utf-8")
-        return read_collection({"audio": str(tmp_path / "audio"), **settings})
+        return collect({"audio": str(tmp_path / "audio"), **settings})
 
     return read
 
@@ -71,7 +78,7 @@ def test_find_files(tmp_path):
 )
 def test_shapes(read, text, columns):
     expected = {"a": ("Pop/Rock", "hip hop"), "b": ("hip hop",), "c": ()}
-    assert tags(read(text, columns=columns)) == expected
+    assert tags(read(text, columns=columns, blank="negative")) == expected
 
 
 def test_a_flag_column_may_have_a_name_that_lists_tags_elsewhere(read):
@@ -84,18 +91,16 @@ def test_a_flag_column_may_have_a_name_that_lists_tags_elsewhere(read):
 def test_gzipped_tag_file(tmp_path):
     touch(tmp_path, ["a.wav"])
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"clip,tag\na,x\n"))
-    assert tags(read_collection({"audio": tmp_path, "tags": tmp_path / "t.csv.gz"})) == {
-        "a": ("x",)
-    }
+    assert tags(collect({"audio": tmp_path, "tags": tmp_path / "t.csv.gz"})) == {"a": ("x",)}
 
 
 def test_text_stays_text(read):
     text = "clip,artist,tag\n007,NA,None\n7,None,NA\n1e3,,=1+1\n"
     found = read(text, ["007.wav", "7.wav", "1e3.wav"])
-    assert [(clip.name, clip.group, clip.tags) for clip in found.clips] == [
-        ("007", "NA", ("None",)),
-        ("1e3", "", ("=1+1",)),
-        ("7", "None", ("NA",)),
+    assert [(clip.name, clip.groups, clip.tags) for clip in found.clips] == [
+        ("007", ("NA",), ("None",)),
+        ("1e3", (), ("=1+1",)),
+        ("7", ("None",), ("NA",)),
     ]
 
 
@@ -104,12 +109,12 @@ def test_spellings_merge_whatever_the_row_order(read, step):
     rows = ["a,The Trio,ROCK;Jazz", "b,the  trio , rock ;jazz", "c,TheTrio,rock"][::step]
     found = read("\n".join(["clip,artist,tags", *rows]))
     assert tags(found) == {"a": ("Jazz", "rock"), "b": ("Jazz", "rock"), "c": ("rock",)}
-    assert {clip.group for clip in found.clips} == {"The Trio"}
+    assert {lead_artist_key(*clip.groups) for clip in found.clips} == {"thetrio"}
 
 
 def test_groups_can_be_turned_off_and_must_agree(read):
     text = "clip,artist,tag\na,one,x\na,two,y\n"
-    assert read(text, columns={"group": None}).clips[0].group == ""
+    assert read(text, columns={"group": None}).clips[0].groups == ()
     with pytest.raises(TagbagError, match="two groups, 'one' and 'two'"):
         read(text)
 
@@ -170,12 +175,16 @@ def test_the_same_stem_twice(read):
 def test_rows_without_files_lend_no_tags_to_namesakes(read):
     found = read("clip,tag\na.wav,x\na.mp3,y\nother/b.wav,z\nc,x\n")
     assert tags(found) == {"a": ("x",), "c": ("x",)}
-    assert found.skipped == [("a.mp3", NO_FILE), ("b", NO_ROW), ("other/b.wav", NO_FILE)]
+    assert list(found.reading.skipped) == [
+        ("a.mp3", NO_FILE),
+        ("b", NO_ROW),
+        ("other/b.wav", NO_FILE),
+    ]
 
 
 def test_a_corpus_needs_no_tags(read):
     found = read(None)
-    assert (tags(found), found.skipped) == ({"a": (), "b": (), "c": ()}, [])
+    assert (tags(found), list(found.reading.skipped)) == ({"a": (), "b": (), "c": ()}, [])
 
 
 def test_vocabulary(read, tmp_path):
@@ -212,7 +221,8 @@ def test_folds(read):
         ("2", {"a": "train", "b": "test"}),
         ("10", {"a": "test", "b": "train"}),
     ]
-    assert (list(tags(found)), found.skipped) == (["a", "b"], [("c", NO_FOLD)])
+    assert [clip.name for clip in found.placed] == ["a", "b"]
+    assert found.reading.skipped == (("c", NO_FOLD),)
 
 
 @pytest.mark.parametrize("header", ["clip,role\n", "clip,split\n", ""])
@@ -230,7 +240,7 @@ def test_written_folds_are_read_back(read, tmp_path):
     files = ["=1+1.wav", "-a.wav", "a.wav", "a.mp3", "a.wav.flac", "'=b.wav", "x/a.wav", "A.wav"]
     names = list(tags(read(None, files)))
     write_csv(tmp_path / "f.csv", ["clip", "fold"], [(n, at % 2) for at, n in enumerate(names)])
-    found = read_collection({"audio": tmp_path / "audio", "folds": tmp_path / "f.csv"})
+    found = collect({"audio": tmp_path / "audio", "folds": tmp_path / "f.csv"})
     assert found.splits["0"] == {n: "train" if at % 2 else "test" for at, n in enumerate(names)}
 
 
@@ -276,7 +286,7 @@ def test_reading_imports_nothing_heavy():
 )
 def test_real_collections(real_data, source, tag_file, columns, expected):
     paths = {key: real_data / path for key, path in {**source, "tags": tag_file}.items()}
-    found = read_collection({**paths, "columns": columns})
+    found = collect({**paths, "columns": columns})
     counts = Counter(tag for clip in found.clips for tag in clip.tags)
     assert (len(found.clips), sum(count >= 20 for count in counts.values())) == expected
-    assert not found.skipped
+    assert not found.reading.skipped

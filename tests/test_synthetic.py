@@ -11,17 +11,20 @@ from sklearn.svm import LinearSVC
 
 from tagbag.dataset.reading import read_collection
 from tagbag.dataset.synthetic import synthesise
+from tagbag.settings.dataset import DataSetSettings
 
 
 def collection(folder, **options):
     synthesise(folder, **options)
-    return read_collection({"audio": folder / "audio", "tags": folder / "tags.csv"})
+    return read_collection(
+        DataSetSettings.read({"audio": folder / "audio", "tags": folder / "tags.csv"})
+    )
 
 
 def test_a_small_collection_has_every_tag(tmp_path):
     found = collection(tmp_path, clips=24)
     counts = Counter(tag for clip in found.clips for tag in clip.tags)
-    assert (len(found.clips), len({clip.group for clip in found.clips})) == (24, 8)
+    assert (len(found.clips), len({"".join(clip.groups) for clip in found.clips})) == (24, 8)
     assert len(counts) == 16
     assert all(6 <= count <= 12 for count in counts.values())
     info = soundfile.info(tmp_path / "audio" / found.clips[0].file)
@@ -45,7 +48,7 @@ def test_the_tags_are_neither_trivial_nor_hopeless(tmp_path):
     mfccs = (librosa.feature.mfcc(y=signal, sr=22050) for signal in signals)
     X = np.array([np.r_[mfcc.mean(axis=1), mfcc.std(axis=1)] for mfcc in mfccs])
     model = make_pipeline(StandardScaler(), LinearSVC(C=0.1, random_state=0))
-    folds = list(GroupKFold(5).split(X, groups=[clip.group for clip in clips]))
+    folds = list(GroupKFold(5).split(X, groups=["".join(clip.groups) for clip in clips]))
     aucs = []
     for tag in {tag for clip in clips for tag in clip.tags}:
         y = np.array([tag in clip.tags for clip in clips])

@@ -47,12 +47,13 @@ def test_too_many_cells_names_the_line(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t.csv", "clip,tag\né,x".encode("cp1252"), "not UTF-8"),
-        ("t.csv", "clip,tag".encode("utf-16-le"), "not UTF-8"),
+        ("t.csv", "clip,tag\nфьюжн,тишина,живьём".encode("cp1251"), "--encoding"),
+        ("t.csv", "clip,tag".encode("utf-16-le"), "as text in UTF-8"),
+        ("t.xlsx", b"clip,tag", "cannot be read as a workbook"),
         ("t.csv", b"\n\n", "is empty"),
         ("t.csv.gz", gzip.compress(b"clip,tag\na,x")[:-9], "not a whole gzip"),
     ],
-    ids=["cp1252", "utf-16", "blank", "cut-off"],
+    ids=["cp1251", "utf-16-unmarked", "xlsx", "blank", "cut-off"],
 )
 def test_unreadable_files(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
@@ -61,7 +62,7 @@ def test_unreadable_files(tmp_path, name, content, message):
 
 
 def test_formulas_are_inert_and_come_back(tmp_path):
-    texts = ["=1+1", "-a", "@x", "+b", "'=1", "'Round", "-1.5", 'say "a, b"', "50%_&"]
+    texts = ["=1+1", "-a", "@x", "+b", "'=1", "'Round", "-1.5", 'say "a, b"', "50%_&", "caf\udce9"]
     write_csv(tmp_path / "t.csv", ["=name", "n"], [(text, -2) for text in texts])
     lines = (tmp_path / "t.csv").read_text().splitlines()
     assert lines[:4] == ["'=name,n", "'=1+1,-2", "'-a,-2", "'@x,-2"]

@@ -4,6 +4,8 @@ rule transfer_set:
         listing=ancient(LISTING),
         trained_folds=lambda w: folds_of(plan[w.listing].trained_on),
         trained_labels=lambda w: labels_of(plan[w.listing].trained_on),
+        trained_clips=lambda w: clips_of(plan[w.listing].trained_on),
+        other_clips=lambda w: clips_of(plan[w.listing].data),
         other_folds=lambda w: folds_of(plan[w.listing].data),
         other_labels=lambda w: labels_of(plan[w.listing].data),
     output:
@@ -20,7 +22,7 @@ rule transfer_set:
     shell:
         job(
             "transfer_set",
-            input="listing trained_folds trained_labels other_folds other_labels",
+            input="listing trained_folds trained_labels trained_clips other_clips other_folds other_labels",
             output="folds labels",
         )
 

@@ -1,5 +1,5 @@
 rule inspect:
-    """Open a shard's clips to learn which are usable."""
+    """Open a shard's clips to learn which are usable, and fingerprint them."""
     input:
         manifest=ancient(MANIFEST),
         source=lambda w: source_of(plan[w.shard]),
@@ -36,7 +36,7 @@ rule folds:
 
 
 rule labels:
-    """Choose the tags, and say which clips have them."""
+    """Choose the tags, and say which clips have them and where that is known."""
     input:
         listing=ancient(LISTING),
         folds=lambda w: folds_of(plan[w.listing]),
@@ -59,8 +59,8 @@ rule dataset:
     input:
         source=lambda w: source_of(dataset(w)),
         request=lambda w: requests.dataset_request(plan, w.dataset),
+        listing=lambda w: ancient(LISTING.format(listing=dataset(w).labels)),
         folds=lambda w: folds_of(dataset(w)),
-        labels=lambda w: labels_of(dataset(w)),
     output:
         skipped="results/datasets/{dataset}/skipped.csv",
         summary="results/datasets/{dataset}/summary.json",
@@ -73,7 +73,7 @@ rule dataset:
     resources:
         mem_mb=500,
     shell:
-        job("dataset", input="request folds labels", output="skipped summary")
+        job("dataset", input="request listing folds", output="skipped summary")
 
 
 rule folds_table:

@@ -14,18 +14,14 @@ $defs:
         description: The column that names the clip.
         title: Clip
       tags:
-        anyOf:
-        - {type: string}
-        - {type: integer}
-        - items:
-            anyOf:
-            - {type: string}
-            - {type: integer}
-          type: array
-        - {type: 'null'}
-        default: null
+        default: []
         description: The column, or columns, of tags.
+        items:
+          anyOf:
+          - {type: string}
+          - {type: integer}
         title: Tags
+        type: array
       group:
         anyOf:
         - {type: string}
@@ -41,6 +37,15 @@ $defs:
         default: null
         description: What separates the tags within a cell; null never splits.
         title: Separator
+      ignore:
+        default: []
+        description: Columns to pass over.
+        items:
+          anyOf:
+          - {type: string}
+          - {type: integer}
+        title: Ignore
+        type: array
     title: A data set's `columns`
     type: object
   DataSetSettings:
@@ -62,13 +67,33 @@ $defs:
         description: In place of `audio`, a folder of arrays or a table with a row a clip.
         title: Precomputed
       tags:
+        default: []
+        description: The tag file, or several. A dictionary corpus needs none.
+        items: {type: string}
+        title: Tags
+        type: array
+      folders: {default: false, description: Take the name of each folder directly under `audio` for a
+          tag., title: Folders, type: boolean}
+      metadata:
+        default: []
+        description: Fields of the audio files' own tags to read, such as genre and mood.
+        items: {type: string}
+        title: Metadata
+        type: array
+      blank:
+        default: unknown
+        description: What it means that a clip has no tag in a column, field or folder.
+        enum: [unknown, negative]
+        title: Blank
+        type: string
+      encoding:
         anyOf:
         - {type: string}
         - {type: 'null'}
         default: null
-        description: The tag file. A dictionary corpus needs none.
-        title: Tags
-      columns: {$ref: '#/$defs/Columns', description: Which columns of the tag file to read.}
+        description: The tag files' encoding, if not UTF-8, UTF-16 or Windows-1252.
+        title: Encoding
+      columns: {$ref: '#/$defs/Columns', description: Which columns of the tag files to read.}
       min_clips: {default: 2, description: Keep the tags that are on this many clips., minimum: 1, title: Min
           Clips, type: integer}
       vocabulary:
@@ -449,19 +474,33 @@ $defs:
         default: null
         description: Analyse at most this much of a clip, in evenly spaced excerpts; null for all.
         title: Seconds
-      model: {default: openai/whisper-tiny, description: A Hugging Face name or a local folder., title: Model,
-        type: string}
+      model: {default: openai/whisper-tiny, description: A Hugging Face name or a local folder. The default
+          is a speech model., title: Model, type: string}
+      revision:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: A commit, tag or branch on the hub; null for the main branch as it was when this
+          machine first fetched it.
+        title: Revision
       layers:
-        default: [2]
-        description: The layers whose states are joined. None after the last of them is run.
-        items: {minimum: 0, type: integer}
-        minItems: 1
+        anyOf:
+        - items: {minimum: 0, type: integer}
+          minLength: 1
+          type: array
+        - {type: 'null'}
+        default: null
+        description: The layers whose states are joined; null for the one that suits the model's family.
+          None after the last of them is run.
         title: Layers
-        type: array
       instance_seconds: {default: 0.2, description: Frames are averaged over this span; 0 keeps each.,
         minimum: 0, title: Instance Seconds, type: number}
       trust_remote_code: {default: false, description: Allow the model's own Python code to run., title: Trust
           Remote Code, type: boolean}
+      device: {default: auto, description: Where the model runs. `auto` takes a GPU if this machine has
+          one; `cuda` also asks a cluster for one., pattern: '^(auto|cpu|mps|cuda(:\d+)?)$', title: 'auto,
+          cpu, cuda, cuda:N or mps', type: string}
     required: [kind]
     title: Embeddings
     type: object

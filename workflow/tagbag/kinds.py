@@ -32,6 +32,10 @@ KINDS = {
         "mlp": "tagbag.classifiers.probes:Perceptron",
         OUTSIDE: "tagbag.classifiers.outside:OutsideClassifier",
     },
+    "inspector": {
+        "audio": "tagbag.dataset.opening:inspect_shard",
+        PRECOMPUTED: "tagbag.dataset.precomputed:inspect_shard",
+    },
     "lasso": {
         "fast": "tagbag.words.lasso:encoder",
         "reference": "tagbag.words.spams_lasso:encoder",

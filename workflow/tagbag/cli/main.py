@@ -14,7 +14,7 @@ def _app() -> "typer.Typer":
     import typer
 
     from tagbag import __version__
-    from tagbag.cli import caching, mirex, searching, tagging, training, workflow, writing
+    from tagbag.cli import caching, checking, mirex, searching, tagging, training, workflow, writing
 
     app = typer.Typer(
         add_completion=False,
@@ -28,6 +28,7 @@ def _app() -> "typer.Typer":
         "ignore_unknown_options": True,
         "help_option_names": ["--help"],
     }
+    app.command()(checking.check)
     app.command()(training.train)
     app.command()(tagging.tag)
     app.command()(writing.undo)

@@ -2,7 +2,8 @@
 
 import re
 
-from tagbag.dataset.names import CLIP_COLUMNS, ClipIndex, tag_key
+from tagbag.dataset.names import CLIP_COLUMNS, ClipIndex
+from tagbag.dataset.spelling import tag_key
 from tagbag.dataset.tables import NUMBER, Table, read_table
 from tagbag.errors import TagbagError
 

@@ -1,12 +1,13 @@
-"""What clips and tags are called, and which spellings mean the same one."""
+"""What clips are called, and which of them a table's cell means."""
 
-import unicodedata
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from tagbag.audio.folder import AUDIO_SUFFIXES, FEATURE_SUFFIXES
+from tagbag.dataset.spelling import tidy
 from tagbag.errors import TagbagError
 
 CLIP_COLUMNS = (
@@ -15,27 +16,7 @@ CLIP_COLUMNS = (
     *("track", "song", "name"),
 )
 SUFFIXES = AUDIO_SUFFIXES + FEATURE_SUFFIXES
-
-
-def tidy(text: str) -> str:
-    """Compose accents and make all spacing single spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def tag_key(tag: str) -> str:
-    return tidy(unicodedata.normalize("NFKC", tag)).casefold()
-
-
-def group_key(group: str) -> str:
-    return tag_key(group).replace(" ", "")
-
-
-def usual_spellings(counts: Mapping[str, int], key: Callable[[str], str]) -> dict[str, str]:
-    """Map each spelling to the commonest with its key. Ties go by alphabet, not by position."""
-    usual: dict[str, str] = {}
-    for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
-        usual.setdefault(key(spelling), spelling)
-    return {spelling: usual[key(spelling)] for spelling in counts}
+ABSOLUTE = re.compile(r"[/~]|\.\./|\w+:/")
 
 
 class ClipIndex:
@@ -69,25 +50,58 @@ class ClipIndex:
 
     def resolve(self, cells: Iterable[str], source: str) -> dict[str, int]:
         """Map those cells that name a clip to its position in ``paths``."""
-        candidates = {cell: self.candidates(cell) for cell in dict.fromkeys(cells)}
-        named = {found[0] for found in candidates.values() if found}
-        resolved = {}
-        for cell, found in candidates.items():
-            # Audio is often converted after it was tagged, so another extension will do,
-            # but not for a file that has a row of its own.
-            if not found and named.issuperset(found := self.candidates(_stem(cell))):
-                continue
-            if len(found) > 1:
-                first, second = (self.paths[at] for at in found[:2])
-                raise TagbagError(
-                    f"{source}: {cell!r} could be {first!r} or {second!r}. "
-                    "Name the clip by its path, with the extension."
-                )
-            resolved[cell] = found[0]
+        resolved: dict[str, int] = {}
+        left = [cell for cell in dict.fromkeys(cells) if cell]
+        # Audio is often converted or moved after it was tagged. So another extension or another
+        # start of the path will do, but not for a file that has a row of its own.
+        for reading in (self.candidates, self._converted, self._moved):
+            taken = set(resolved.values())
+            if taken and reading == self._moved:  # a relative path starts where the others do
+                left = [cell for cell in left if ABSOLUTE.match(_tidy_path(cell))]
+            found = {cell: clips for cell in left if not taken.issuperset(clips := reading(cell))}
+            claims: dict[int, str] = {}
+            for cell, (clip, *others) in found.items():
+                if others:
+                    raise TagbagError(
+                        f"{source}: {cell!r} could be {self.paths[clip]!r} or "
+                        f"{self.paths[others[0]]!r}. Name the clip by its path, with the extension."
+                    )
+                rival = claims.setdefault(clip, cell)
+                if reading == self._moved and _folder(rival) != _folder(cell):
+                    raise TagbagError(
+                        f"{source}: both {rival!r} and {cell!r} could be {self.paths[clip]!r}. "
+                        "Name each clip by its path under the folder."
+                    )
+                resolved[cell] = clip
+            left = [cell for cell in left if cell not in resolved]
         return resolved
 
-    def knows(self, cell: str) -> bool:
-        return bool(self.candidates(cell) or self.candidates(_stem(cell)))
+    def meant(self, cell: str) -> list[int]:
+        """Return the clips that a cell could mean, whatever the other cells say."""
+        return self.candidates(cell) or self._converted(cell) or self._moved(cell)
+
+    def _converted(self, cell: str) -> list[int]:
+        return self.candidates(_stem(cell))
+
+    def _moved(self, cell: str) -> list[int]:
+        """Return the clips whose path is the end of the cell, or else ends with it."""
+        parts = _tidy_path(cell).casefold().split("/")
+        ends = ["/".join(parts[at:]) for at in range(len(parts))]
+        for end in (*ends, *map(_stem, ends)):
+            if found := self._ends.get("/" + end):
+                return found
+        return self._ends.get(ends[0]) or self._ends.get(_stem(ends[0]), [])
+
+    @cached_property
+    def _ends(self) -> dict[str, list[int]]:
+        """Index by each end of a path. A whole path starts with a slash."""
+        ends = defaultdict(list)
+        for at, forms in enumerate(zip(self._tidied, self._stems, strict=True)):
+            for form in {form.casefold() for form in forms}:
+                parts = form.split("/")
+                for end in ("/" + form, *("/".join(parts[n:]) for n in range(1, len(parts)))):
+                    ends[end].append(at)
+        return ends
 
     def candidates(self, cell: str) -> list[int]:
         """Return the clips that fit the strictest reading of a cell that any clip fits."""
@@ -127,6 +141,10 @@ class ClipIndex:
 
 def _tidy_path(path: str) -> str:
     return tidy(path).replace("\\", "/").removeprefix("./")
+
+
+def _folder(path: str) -> str:
+    return _tidy_path(path).casefold().rpartition("/")[0]
 
 
 def _stem(path: str) -> str:

@@ -1,19 +1,38 @@
 """Features in delimited text: a table with a row a clip, or one clip's file with a row a frame."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from tagbag.dataset.names import CLIP_COLUMNS
+from tagbag.dataset.spelling import tag_key
 from tagbag.dataset.tables import NUMBER, Table, read_table
-from tagbag.errors import TagbagError
+from tagbag.errors import TagbagError, UnusableClip
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 COUNTER_COLUMNS = ("index", "unnamed: 0", "frame", "frame index", "time", "frame time", "timestamp")
 TEXT = re.compile(r"[^\W\d]|[:/]|\d-\d")  # words, paths, times and dates
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+class Named(NamedTuple):
+    values: np.ndarray
+    names: tuple[str, ...]  # empty, unless each column has a name of its own
+
+    def ordered(self, wanted: Sequence[str]) -> np.ndarray:
+        """Return the columns in the order of ``wanted``. Without names they stay as they are."""
+        if not (wanted and self.names) or tuple(wanted) == self.names:
+            return self.values
+        places = {tag_key(name): at for at, name in enumerate(self.names)}
+        if missing := [name for name in wanted if tag_key(name) not in places]:
+            raise UnusableClip(f"has no column {missing[0]!r}")
+        if len(self.names) > len(wanted):
+            raise UnusableClip(f"has {len(self.names)} columns, where most have {len(wanted)}")
+        return self.values[:, [places[tag_key(name)] for name in wanted]]
 
 
 class FeatureTable:
@@ -33,12 +52,12 @@ class FeatureTable:
                     "row a clip; for frames, give a folder with a file for each clip."
                 )
 
-    def values(self) -> np.ndarray:
+    def values(self) -> Named:
         """Return all rows as (clips x dims); ``positions`` tells which is whose."""
         return _numbers(self._table, {self._clip, *self._table.named(CLIP_COLUMNS)})
 
 
-def read_frames(path: str | Path) -> np.ndarray:
+def read_frames(path: str | Path) -> Named:
     """Return (frames x dims) from a file with or without a header."""
     table = read_table(path, header=False)
     if len(table.header) == 1 and _is_data(table.rows[-1][0].split()):
@@ -95,7 +114,7 @@ def _without_header(table: Table) -> Table:
     return replace(table, header=[""] * len(table.header), rows=rows, lines=lines)
 
 
-def _numbers(table: Table, ignored: set[int]) -> np.ndarray:
+def _numbers(table: Table, ignored: set[int]) -> Named:
     """Convert the columns that hold numbers. Text columns and row counters are not features."""
     ignored = ignored | set(table.named(COUNTER_COLUMNS))
     if any(table.header) and not table.header[0]:
@@ -106,18 +125,20 @@ def _numbers(table: Table, ignored: set[int]) -> np.ndarray:
         for at, cells in enumerate(table.columns)
         if table.header[at] or any(map(str.strip, cells))
     ]
-    columns = []
+    columns = {}
     for at in range(used[0], used[-1] + 1) if used else ():
         if at in ignored or (any(table.header) and at not in used):
             continue
         try:
-            columns.append(np.array(table.columns[at], np.float64))
+            columns[at] = np.array(table.columns[at], np.float64)
         except ValueError:
             if (column := _convert_with_care(table, at)) is not None:
-                columns.append(column)
+                columns[at] = column
     if not columns:
         raise TagbagError(f"{table.path} has no columns of numbers. Check that it holds features.")
-    return np.stack(columns, axis=1)
+    names = tuple(table.header[at] for at in columns)
+    distinct = len(set(names) - {""}) == len(names)
+    return Named(np.stack(list(columns.values()), axis=1), names if distinct else ())
 
 
 def _convert_with_care(table: Table, column: int) -> np.ndarray | None:

@@ -1,35 +1,25 @@
-"""Opening the clips of one shard, where a clip that cannot be used is a result too."""
+"""Opening audio clips, where a clip that cannot be used is a result too."""
 
-from collections.abc import Callable, Iterator
-from itertools import groupby
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
 
-import numpy as np
-
-from tagbag.dataset.precomputed import read_instances
+from tagbag.audio.decode import check, decode_start
+from tagbag.dataset.fingerprints import RATE, SECONDS, fingerprint
+from tagbag.dataset.manifest import Inspected, Manifest
 from tagbag.errors import UnusableClip
 
-Opened = TypeVar("Opened")
-Listed = dict[str, Any]  # name, file, row and hash
+
+def inspect_file(path: Path, name: str, content: str) -> Inspected:
+    """Decode the start of a file. ``content`` is its identity's hash."""
+    try:
+        start = decode_start(path, RATE, SECONDS)
+        if start.seconds >= SECONDS:  # the rest was not seen
+            check(path)
+        return Inspected(name, content, fingerprint=fingerprint(start.read(0, start.length)))
+    except UnusableClip as cause:
+        return Inspected(name, reason=str(cause))
 
 
-def audio_clips(
-    root: str, clips: list[Listed], opener: Callable[[Path], Opened]
-) -> Iterator[tuple[Listed, Opened | UnusableClip]]:
-    for clip in clips:
-        try:
-            yield clip, opener(Path(root, clip["file"]))
-        except UnusableClip as cause:
-            yield clip, cause
-
-
-def precomputed_clips(
-    root: str, clips: list[Listed]
-) -> Iterator[tuple[Listed, np.ndarray | UnusableClip]]:
-    """Read each file once, however many clips it holds."""
-    for file, same in groupby(sorted(clips, key=lambda c: c["file"]), lambda c: c["file"]):
-        rows = list(same)
-        yield from zip(
-            rows, read_instances(Path(root, file), [c["row"] for c in rows]), strict=True
-        )
+def inspect_shard(shard: Manifest) -> Iterator[Inspected]:
+    for clip in shard.clips:
+        yield inspect_file(Path(shard.root, clip["file"]), clip["name"], clip["hash"])

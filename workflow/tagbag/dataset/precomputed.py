@@ -1,31 +1,41 @@
 """Reading features that the user extracted elsewhere."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
+from tagbag.dataset.contents import values_hash
+from tagbag.dataset.manifest import Inspected, Manifest
 from tagbag.dataset.numeric_tables import FeatureTable, read_frames
 from tagbag.dataset.tables import read_text
 from tagbag.errors import TagbagError, UnusableClip
 
 HDF5 = (".h5", ".hdf5")
+HEADERS_READ = 7
 NOT_MILLION_SONG = "not a Million Song HDF5 file with segments, or damaged"
 
 Reader = Callable[[str | None], np.ndarray]
 
 
-def read_instances(path: str | Path, rows: list[str | None]) -> Iterator[np.ndarray | UnusableClip]:
+def read_instances(
+    path: str | Path, rows: list[str | None], columns: Sequence[str] = ()
+) -> Iterator[np.ndarray | UnusableClip]:
     """Yield each row's float32 (instances x dims) array, or why it cannot be used.
 
     Parameters
     ----------
     rows : list of str or None
         Clips of a file that holds several, or None for a file that is one clip.
+    columns : sequence of str
+        The features to take from a table with a header, in this order.
 
     Raises
     ------
@@ -34,7 +44,7 @@ def read_instances(path: str | Path, rows: list[str | None]) -> Iterator[np.ndar
     """
     with ExitStack() as stack:
         try:
-            read = _open(Path(path), stack, several=any(row is not None for row in rows))
+            read = _open(Path(path), stack, columns, several=any(row is not None for row in rows))
         except UnusableClip as cause:
             yield from [cause] * len(rows)
             return
@@ -43,6 +53,22 @@ def read_instances(path: str | Path, rows: list[str | None]) -> Iterator[np.ndar
                 yield _instances(read(row))
             except UnusableClip as cause:
                 yield cause
+
+
+def read_shard(shard: Manifest) -> Iterator[tuple[str, np.ndarray | UnusableClip]]:
+    """Yield each clip's name and instances, reading a file once however many clips it holds."""
+    for file, same in groupby(sorted(shard.clips, key=itemgetter("file")), itemgetter("file")):
+        clips = list(same)
+        found = read_instances(Path(shard.root, file), [c["row"] for c in clips], shard.features)
+        yield from zip((clip["name"] for clip in clips), found, strict=True)
+
+
+def inspect_shard(shard: Manifest) -> Iterator[Inspected]:
+    for name, values in read_shard(shard):
+        if isinstance(values, UnusableClip):
+            yield Inspected(name, reason=str(values))
+        else:
+            yield Inspected(name, values_hash(values), values.shape[1])
 
 
 def list_rows(path: Path) -> list[str]:
@@ -58,7 +84,18 @@ def list_rows(path: Path) -> list[str]:
         raise TagbagError(f"{path}: {cause}. Check 'precomputed'.") from None
 
 
-def _open(path: Path, stack: ExitStack, *, several: bool) -> Reader:
+def usual_columns(paths: list[Path]) -> tuple[str, ...]:
+    """Return the header that most of the first few tables of frames have."""
+    headers: Counter[tuple[str, ...]] = Counter()
+    tables = [path for path in paths if path.suffix.lower() not in (".npy", ".json", *HDF5)]
+    for path in tables[:HEADERS_READ]:
+        with suppress(TagbagError):  # the job that opens it gives the cause
+            headers[read_frames(path).names] += 1
+    del headers[()]
+    return max(headers, key=headers.__getitem__, default=())
+
+
+def _open(path: Path, stack: ExitStack, columns: Sequence[str], *, several: bool) -> Reader:
     if not path.is_file():
         raise UnusableClip("no such file")
     if not path.stat().st_size:
@@ -68,10 +105,11 @@ def _open(path: Path, stack: ExitStack, *, several: bool) -> Reader:
         return _Songs(path, stack).read
     if several:
         table = FeatureTable(path)
-        values = table.values()
+        values = table.values().ordered(columns)
         return lambda row: values[_position(table.positions, row)]
     try:
-        frames = {".npy": _read_array, ".json": _read_segments}.get(suffix, read_frames)(path)
+        reader = {".npy": _read_array, ".json": _read_segments}.get(suffix)
+        frames = reader(path) if reader else read_frames(path).ordered(columns)
     except TagbagError as error:
         raise UnusableClip(str(error).replace(str(path), "the file")) from None
     return lambda _: frames

@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 
 from tagbag.atomic import replacing
-from tagbag.dataset.tables import write_csv
+from tagbag.dataset.cells import write_csv
 from tagbag.errors import TagbagError
 
 RATE = 22050

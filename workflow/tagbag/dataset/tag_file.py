@@ -1,108 +1,126 @@
-"""A tag file in any of its three shapes, joined to the clips that it names."""
+"""Tag files in any of their shapes, joined to the clips that they name."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from itertools import chain, compress
+from collections import defaultdict
+from itertools import compress
 
-from tagbag.dataset.names import CLIP_COLUMNS, ClipIndex, group_key, tag_key, tidy, usual_spellings
-from tagbag.dataset.tables import Table, column_key, plain, read_table
+from tagbag.dataset.collection import SourceReading
+from tagbag.dataset.names import CLIP_COLUMNS, ClipIndex
+from tagbag.dataset.sources import Family, Source
+from tagbag.dataset.spelling import lead_artist_key, tag_key, tidy
+from tagbag.dataset.tables import Table, column_key, read_table
+from tagbag.dataset.tag_columns import (
+    TAG_COLUMNS,
+    TagColumns,
+    clip_column,
+    flag,
+    group_column,
+    tag_columns,
+)
 from tagbag.dataset.tag_lists import split_cells
 from tagbag.errors import TagbagError
+from tagbag.settings.dataset import Columns, DataSetSettings
 
-TAG_COLUMNS = ("tags", "tag", "tag name", "tag list", "labels", "label", "keywords")
-TOPIC_COLUMNS = ("genres", "genre", "moods", "mood", "instruments", "instrument", "class")
-GROUP_COLUMNS = ("artist", "artists", "artist id", "artist name", "performer", "group")
-VERDICT_COLUMNS = ("value", "present", "relevant", "label")
-FLAGS = {
-    **dict.fromkeys(("1", "+1", "true", "t", "yes", "y", "x", "✓"), True),
-    **dict.fromkeys(("0", "false", "f", "no", "n", "-", ""), False),
-}
+NO_FILE = "in the tag file, but no such clip was found"
 
 
-@dataclass(frozen=True)
-class Labels:
-    """Tags and groups by position in the index. Every clip with a row is a key of ``tags``."""
+def read_tag_files(
+    paths: list[str], index: ClipIndex, settings: DataSetSettings, vocabulary: list[str] | None
+) -> list[Source]:
+    """Read each file with those of ``settings.columns`` that it has."""
+    tables = [_open(path, settings) for path in paths]
+    return [_read(one, _own(settings.columns, one, tables), index, vocabulary) for one in tables]
 
-    tags: dict[int, tuple[str, ...]]
-    groups: dict[int, str]
-    unmatched: list[str]
+
+def clip_cells(path: str, settings: DataSetSettings) -> list[str]:
+    """Return what a tag file calls its clips, in the order of its rows."""
+    table = _open(path, settings)
+    clip = clip_column(table, settings.columns, ClipIndex([], "."), set())
+    return [cell for cell in dict.fromkeys(table.column(clip)) if cell]
 
 
-def read_tags(path: str, columns: dict, index: ClipIndex, vocabulary: list[str] | None) -> Labels:
-    """Read a tag file, given the data set's ``columns`` setting."""
-    wanted = columns.get("tags")
-    wanted = wanted if isinstance(wanted, list) else [] if wanted is None else [wanted]
-    table = _open(path, columns, wanted)
-    clip = _clip_column(table, columns, index)
+def _open(path: str, settings: DataSetSettings) -> Table:
+    columns = settings.columns
+    names = [name for name in (columns.clip, columns.group, *columns.tags) if isinstance(name, str)]
+    alone = isinstance(columns.clip, str) and len(settings.tags) == 1
+    marks = [str(columns.clip)] if alone else [*CLIP_COLUMNS, *TAG_COLUMNS, *names]
+    header = bool(names or not columns.tags)
+    return read_table(path, header=header, names=marks, encoding=settings.encoding, ragged=True)
+
+
+def _own(columns: Columns, table: Table, tables: list[Table]) -> Columns:
+    """Leave out the names that are meant for another file. One that no file has is a mistake."""
+
+    def applies(name: object) -> bool:
+        if not isinstance(name, str) or table.named([name]):
+            return True
+        return not any(other.named([name]) for other in tables)
+
+    own = columns.model_dump(exclude_unset=True)
+    own |= {key: [*filter(applies, getattr(columns, key))] for key in ("tags", "ignore")}
+    return Columns(**{key: name for key, name in own.items() if applies(name)})
+
+
+def _read(table: Table, columns: Columns, index: ClipIndex, vocabulary: list[str] | None) -> Source:
+    ignored = {table.index(name, "columns.ignore") for name in columns.ignore}
+    chosen = [table.index(name, "columns.tags") for name in columns.tags]
+    clip = clip_column(table, columns, index, ignored)
     cells = table.column(clip)
-    resolved = index.resolve(cells, path)
-    if not resolved:
-        example = next(filter(None, cells), None)
-        raise TagbagError(
-            f"{path} names none of the clips: it has {example!r} where they are called "
-            f"{index.paths[0]!r} and the like. Check the folder and columns.clip."
-            if example
-            else f"{path} names no clips. Give it a row for each clip."
-        )
-    _refuse_nameless(table, cells)
-    table = table.select([at for at, cell in enumerate(cells) if cell in resolved])
+    resolved = index.resolve(cells, table.path)
+    _check_clips(table, cells, resolved, index)
+    whole, table = table, table.select([at for at, cell in enumerate(cells) if cell in resolved])
     owners = [resolved[cell] for cell in cells if cell in resolved]
 
-    group = _group_column(table, columns, clip)
-    found: dict[int, set[str]] = {owner: set() for owner in owners}
-    if wanted:
-        chosen = [table.index(column, "columns.tags") for column in wanted]
-        listed, flagged = _sort_columns(table, chosen)
-    else:
-        listed, flagged = _find_columns(table, {clip, group})
-    counted = [True] * len(owners) if wanted or flagged else _verdicts(table, listed)
-    for column in listed:
-        rows = zip(owners, split_cells(table, column, owners, columns, vocabulary), strict=True)
-        for owner, tags in compress(rows, counted):
-            found[owner].update(tags)
-    for column, flags in flagged.items():
-        tag = tidy(table.header[column])
-        for owner in compress(owners, flags):
-            found[owner].add(tag)
-    return Labels(
-        _respell(found, vocabulary, path),
-        {} if group is None else _groups(table, group, owners, index),
-        sorted(set(cells) - resolved.keys() - {""}),
+    group = group_column(table, columns, {clip, *ignored, *chosen})
+    taken = {clip, *ignored, *([] if group is None else [group])}
+    try:
+        found = _with_overflow(whole, tag_columns(table, chosen, taken, owners), clip)
+    except TagbagError as error:
+        raise whole.overlong or error from None
+    families = []
+    for family in found.lists:
+        listed = [_split(table, column, owners, columns, vocabulary) for column in family]
+        tags = [[tag for cell in row for tag in cell] for row in zip(*listed, strict=True)]
+        if found.value is None:
+            families.append(Family.of(zip(owners, tags, strict=True)))
+        else:
+            families += _judged(owners, tags, table.columns[found.value])
+    families += _flagged(table, found.flags, owners, families)
+
+    used = [*(column for family in found.lists for column in family), *found.flags]
+    rest = set(range(len(table.header))) - {clip, group, found.value, *used}
+    headed = any(table.header)
+    reading = SourceReading(
+        kind="file",
+        name=table.path,
+        clips=len(set(owners)),
+        tags=tuple(table.title(at) for at in sorted(used) if table.header[at] or at in chosen),
+        group=None if group is None else table.title(group),
+        encoding=table.encoding,
+        clip=table.title(clip),
+        value=None if found.value is None else table.title(found.value),
+        ignored=tuple(
+            table.title(at)
+            for at in sorted(rest)
+            if table.header[at] or not headed or any(table.column(at))
+        ),
     )
+    groups = {} if group is None else _groups(table, group, owners, index)
+    skipped = [(cell, NO_FILE) for cell in set(cells) - resolved.keys() - {""}]
+    return Source(reading, set(owners), families, groups, skipped)
 
 
-def _open(path: str, columns: dict, wanted: list) -> Table:
-    given = [c for c in (columns.get("clip"), columns.get("group"), *wanted) if c is not None]
-    names = [column for column in given if isinstance(column, str)]
-    if given and wanted and not names:
-        return read_table(path, header=False)
-    if isinstance(columns.get("clip"), str):
-        return read_table(path, names=[columns["clip"]])
-    return read_table(path, names=[*CLIP_COLUMNS, *TAG_COLUMNS, *names])
-
-
-def _clip_column(table: Table, columns: dict, index: ClipIndex) -> int:
-    if columns.get("clip") is not None:
-        return table.index(columns["clip"], "columns.clip")
-    named = table.named(CLIP_COLUMNS) or ([0] if not table.header[0] else [])
-    if not named:
+def _check_clips(
+    table: Table, cells: list[str], resolved: dict[str, int], index: ClipIndex
+) -> None:
+    if not any(cells):
+        raise TagbagError(f"{table.path} names no clips. Give it a row for each clip.")
+    if not resolved:
         raise TagbagError(
-            f"{table.path} has no column called 'clip': its first row is "
-            f"{', '.join(table.header[:6])}. Set columns.clip and columns.tags to column names, "
-            "or to positions from 0 if there is no header."
+            f"{table.path} names none of the clips: it has {next(filter(None, cells))!r} where "
+            f"they are called {index.paths[0]!r} and the like. Check the folder and columns.clip "
+            "(--clip-column)."
         )
-
-    def matches(column: int) -> int:
-        sample = table.rows[:: len(table.rows) // 500 + 1]
-        return sum(map(index.knows, {plain(row[column]) for row in sample}))
-
-    if len(named) > 1 and not table.named(["clip"]):
-        named.sort(key=matches, reverse=True)
-    return table.only(named)
-
-
-def _refuse_nameless(table: Table, cells: list[str]) -> None:
-    """Stop at an empty clip cell amid the rows, as merged cells leave; below them it is a note."""
+    # Merged cells leave an empty clip cell amid the rows. Below them it is a note.
     last = max(at for at, cell in enumerate(cells) if cell)
     if "" in cells[:last]:
         raise TagbagError(
@@ -111,130 +129,75 @@ def _refuse_nameless(table: Table, cells: list[str]) -> None:
         )
 
 
-def _group_column(table: Table, columns: dict, clip: int) -> int | None:
-    if "group" in columns:
-        return None if columns["group"] is None else table.index(columns["group"], "columns.group")
-    named = [column for column in table.named(GROUP_COLUMNS) if column != clip]
-    # Among 0/1 columns, one called "group" is a tag.
-    listing = table.named(TAG_COLUMNS + TOPIC_COLUMNS)
-    wanted = columns.get("tags")
-    if not isinstance(wanted, str | int) and all(
-        _flags(table, column) is not None for column in listing
-    ):
-        named = [
-            column
-            for column in named
-            if column_key(table.header[column]) == "artist" or _flags(table, column) is None
-        ]
-    return table.only(named) if named else None
+def _with_overflow(table: Table, found: TagColumns, clip: int) -> TagColumns:
+    """Add the cells after the last header to its tags, as MTG-Jamendo's files mean them."""
+    last = max((at for at, name in enumerate(table.header) if name), default=len(table.header))
+    continued = any(last in family for family in found.lists)
+    # A comma without quotes in an artist or a title would also push cells past the header.
+    if table.overlong and not (continued and (table.separator != "," or clip == last - 1)):
+        raise table.overlong
+    more = list(range(last + 1, len(table.header)))
+    lists = [family + more if last in family else family for family in found.lists]
+    return TagColumns(lists, found.flags, found.value)
 
 
-def _flag(cell: str) -> bool | None:
-    word = cell.strip().casefold()
-    if word in FLAGS:
-        return FLAGS[word]
-    try:
-        return {0.0: False, 1.0: True}.get(float(word.replace(",", ".")))
-    except ValueError:
-        return None
+def _split(
+    table: Table, column: int, owners: list[int], columns: Columns, vocabulary: list[str] | None
+) -> list[list[str]]:
+    return split_cells(
+        list(zip(owners, table.column(column), strict=True)),
+        lambda at: f"{table.path}, line {table.lines[at]}",
+        columns,
+        vocabulary,
+        plural=column_key(table.header[column]).endswith(("s", "list")),
+    )
 
 
-def _flags(table: Table, column: int) -> list[bool] | None:
-    """Return a 0/1 column as booleans, or None if it is another kind of column."""
-    cells = table.columns[column]
-    meaning = {cell: _flag(cell) for cell in set(cells)}
-    if None in meaning.values():
-        return None
-    return list(map({cell for cell in meaning if meaning[cell]}.__contains__, cells))
+def _judged(owners: list[int], tags: list[list[str]], values: tuple[str, ...]) -> list[Family]:
+    """Read (clip, tag, value) rows. Where a file lists its noes, a pair it lacks is unknown."""
+    rows = list(zip(owners, tags, map(flag, values), strict=True))
+    held = Family.of((clip, own) for clip, own, value in rows if value)
+    if False not in map(flag, values):
+        return [Family(held.positives, frozenset(clip for clip, own, _ in rows if own))]
+    known = Family.of((clip, map(tag_key, own)) for clip, own, value in rows if value is not None)
+    return [
+        Family({tag: clips}, frozenset(known.positives[tag_key(tag)]))
+        for tag, clips in held.positives.items()
+    ]
 
 
-def _flag_columns(table: Table, columns: list[int]) -> dict[int, list[bool]]:
-    """Return the 0/1 columns. One that is nearly so has a mistake, and must not just vanish."""
-    flagged = {}
-    for column in columns:
-        if (flags := _flags(table, column)) is not None:
-            flagged[column] = flags
-            continue
-        cells = table.column(column)
-        others = {cell for cell in set(cells) if _flag(cell) is None}
-        odd = [at for at, cell in enumerate(cells) if cell in others]
-        if odd and 2 * len(odd) <= sum(map(bool, cells)):
-            raise TagbagError(
-                f"{table.path}, line {table.lines[odd[0]]}: {cells[odd[0]]!r} under "
-                f"{table.header[column]!r} is neither 0 nor 1. Correct it, or list the "
-                "columns that are tags in columns.tags."
-            )
-    return flagged
-
-
-def _sort_columns(table: Table, chosen: list[int]) -> tuple[list[int], dict[int, list[bool]]]:
-    """Part the user's tag columns into those that name tags and those that are one."""
-    naming = table.named(TAG_COLUMNS + TOPIC_COLUMNS) if len(chosen) == 1 else []
-    flagged = _flag_columns(table, [c for c in chosen if table.header[c] and c not in naming])
-    return [column for column in chosen if column not in flagged], flagged
-
-
-def _find_columns(table: Table, taken: set) -> tuple[list[int], dict[int, list[bool]]]:
-    free = [column for column, name in enumerate(table.header) if name and column not in taken]
-    named = [column for column in table.named(TAG_COLUMNS) if column in free]
-    if named and (len(free) == 1 or _flags(table, named[0]) is None):
-        name = column_key(table.header[named[0]])
-        return [column for column in named if column_key(table.header[column]) == name], {}
-    numbered = [c for c in free if column_key(table.header[c]).rstrip("0123456789") == "tag"]
-    topics = [c for c in numbered or table.named(TOPIC_COLUMNS) if _flags(table, c) is None]
-    flagged = _flag_columns(table, [column for column in free if column not in topics])
-    if topics and (numbered or sum(map(any, flagged.values())) < 2):
-        return topics, {}
-    if not flagged:
-        raise TagbagError(
-            f"{table.path} has no column called 'tag' or 'tags', and no 0/1 columns. "
-            f"Set columns.tags to one or more of: {', '.join(filter(None, table.header[:20]))}."
-        )
-    return [], flagged
-
-
-def _verdicts(table: Table, listed: list[int]) -> list[bool]:
-    """Tell which rows count: a file of (clip, tag, value) also lists the pairs that do not hold."""
-    for column in table.named(VERDICT_COLUMNS):
-        if column not in listed and (flags := _flags(table, column)) and any(flags):
-            return flags
-    return [True] * len(table.rows)
-
-
-def _respell(
-    found: dict[int, set[str]], vocabulary: list[str] | None, path: str
-) -> dict[int, tuple[str, ...]]:
-    counts = Counter(chain.from_iterable(found.values()))
-    if vocabulary is None:
-        usual = usual_spellings(counts, tag_key)
-    else:
-        pinned = {tag_key(tag): tag for tag in vocabulary}
-        usual = {tag: pinned[tag_key(tag)] for tag in counts if tag_key(tag) in pinned}
-    if not usual:
-        raise TagbagError(
-            f"{path} gives no clip a tag. Check columns.tags."
-            if not counts
-            else f"{path} has no tag of the vocabulary; it has {min(counts)!r} and the like. "
-            "Check vocabulary and columns.tags."
-        )
-    return {
-        owner: tuple(sorted({usual[tag] for tag in tags if tag in usual}))
-        for owner, tags in found.items()
-    }
+def _flagged(
+    table: Table, flags: list[int], owners: list[int], others: list[Family]
+) -> list[Family]:
+    """Read 0/1 columns. In one without zeros an empty cell is a no, unless its row is empty."""
+    everyone = frozenset(owners)
+    families = []
+    crossed: dict[str, set[int]] = {}
+    for column in flags:
+        meaning = {cell: flag(cell) for cell in set(table.columns[column])}
+        values = list(map(meaning.__getitem__, table.columns[column]))
+        positives = {tidy(table.header[column]): set(compress(owners, values))}
+        if False not in meaning.values():
+            crossed |= positives
+        elif None in meaning.values():
+            filled = compress(owners, (value is not None for value in values))
+            families.append(Family(positives, frozenset(filled)))
+        else:
+            families.append(Family(positives, everyone))
+    known = {family.known for family in (*families, *others)}
+    return [*families, Family(crossed, frozenset().union(*known, *crossed.values()))]
 
 
 def _groups(table: Table, column: int, owners: list[int], index: ClipIndex) -> dict[int, str]:
-    cells = table.column(column)
-    pairs = {(o, tidy(cell)) for o, cell in set(zip(owners, cells, strict=True)) if cell}
-    usual = usual_spellings(Counter(group for _, group in pairs), group_key)
-    groups = defaultdict(set)
-    for owner, group in pairs:
-        groups[owner].add(usual[group])
-    for owner in sorted(groups):
-        if len(groups[owner]) > 1:
-            first, second, *_ = sorted(groups[owner])
+    spellings = defaultdict(set)
+    for owner, cell in zip(owners, table.column(column), strict=True):
+        if cell:
+            spellings[owner].add(cell)
+    for owner, names in sorted(spellings.items()):
+        if len(names) > 1 and len(leads := {lead_artist_key(n): n for n in sorted(names)}) > 1:
+            first, second, *_ = leads.values()
             raise TagbagError(
                 f"{table.path} puts {index.names[owner]!r} in two groups, {first!r} and "
                 f"{second!r}. Keep one, or set columns.group to another column or null."
             )
-    return {owner: names.pop() for owner, names in groups.items()}
+    return {owner: tidy(min(names)) for owner, names in spellings.items()}

@@ -49,6 +49,7 @@ def obtain(name: str, options: dict[str, Any], downloads: Path, prepared: Path) 
             f"The label files of {name} are not laid out as published ({error!r}).\n"
             f"Put good copies in {own or folder}."
         ) from error
+    settings["blank"] = "negative"  # as in every published protocol
     changed = [
         key
         for key, value in overrides.items()

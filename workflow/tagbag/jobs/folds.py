@@ -1,11 +1,14 @@
-"""Leave out the unusable clips, and split the rest."""
+"""Leave out the unusable clips, join the copies, and split the rest."""
 
 from pathlib import Path
 
 from tagbag.atomic import read_json, write_json
-from tagbag.dataset.splits import make_splits
+from tagbag.dataset.collection import Collection
+from tagbag.dataset.manifest import read_inspected
+from tagbag.dataset.splitting import make_splits
 
 
 def run(listing: Path, clips: list[Path], folds: Path) -> None:
-    inspected = [clip for path in clips for clip in read_json(path)]
-    write_json(folds, vars(make_splits(inspected, read_json(listing))))
+    asked = read_json(listing)
+    collection = Collection.from_listing(asked.pop("collection"))
+    write_json(folds, vars(make_splits(collection, read_inspected(clips), **asked)))

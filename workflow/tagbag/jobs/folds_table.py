@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from tagbag.dataset.cells import write_csv
 from tagbag.dataset.splits import Splits
-from tagbag.dataset.tables import write_csv
 
 
 def run(folds: Path, table: Path) -> None:

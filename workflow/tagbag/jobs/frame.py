@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tagbag.dataset.manifest import Manifest
 from tagbag.errors import UnusableClip
 from tagbag.features.extraction import extract, listen
-from tagbag.jobs.manifest import Manifest
 from tagbag.jobs.shards import FRAMES, GroupWriter, writing
 from tagbag.kinds import read_kind
 

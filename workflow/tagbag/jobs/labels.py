@@ -1,15 +1,16 @@
-"""Store the tag matrix."""
+"""Store which clips have each tag, and on which it is known."""
 
 from pathlib import Path
 
 import numpy as np
 
 from tagbag.atomic import read_json, replacing
-from tagbag.dataset.labels import tag_matrix
+from tagbag.dataset.collection import Collection
 from tagbag.dataset.splits import Splits
+from tagbag.dataset.splitting import labels_of
 
 
 def run(listing: Path, folds: Path, labels: Path) -> None:
-    Y, tags, dropped = tag_matrix(Splits.read(folds).names, read_json(listing))
+    found = labels_of(Collection.from_listing(read_json(listing)), Splits.read(folds))
     with replacing(labels) as scratch:
-        np.savez(scratch, Y=Y, known=np.ones_like(Y), tags=tags, dropped=np.array(dropped, str))
+        np.savez(scratch, Y=found.Y, known=found.known, tags=found.tags)

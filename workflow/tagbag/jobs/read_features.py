@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tagbag.dataset.opening import precomputed_clips
+from tagbag.dataset.manifest import Manifest
+from tagbag.dataset.precomputed import read_shard
 from tagbag.errors import UnusableClip
-from tagbag.jobs.manifest import Manifest
 from tagbag.jobs.shards import FRAMES, GroupWriter, writing
 
 
@@ -12,7 +12,7 @@ def run(manifest: Path, frames: Path) -> None:
     shard = Manifest.read(manifest)
     with writing(frames) as file:
         group = GroupWriter(file, FRAMES)
-        for clip, values in precomputed_clips(shard.root, shard.clips):
+        for name, values in read_shard(shard):
             if not isinstance(values, UnusableClip):
-                group.add(clip["name"], [values])
+                group.add(name, [values])
         group.finish()

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from tagbag.atomic import read_json, replacing, write_json
-from tagbag.dataset.names import tag_key
+from tagbag.dataset.copies import same_recordings
+from tagbag.dataset.manifest import read_inspected
+from tagbag.dataset.spelling import tag_key
 from tagbag.dataset.splits import EVERYTHING, Splits
 from tagbag.errors import TagbagError
 
@@ -15,6 +17,8 @@ def run(
     listing: Path,
     trained_folds: Path,
     trained_labels: Path,
+    trained_clips: list[Path],
+    other_clips: list[Path],
     other_folds: Path,
     other_labels: Path,
     folds: Path,
@@ -22,11 +26,17 @@ def run(
 ) -> None:
     """``listing`` names the other set's clips whose artist is among the training clips."""
     asked, trained, other = read_json(listing), *map(Splits.read, (trained_folds, other_folds))
-    contents, familiar = set(trained.contents), set(asked["familiar"])
+    used = set(trained.names)
+    heard = [clip for clip in read_inspected(trained_clips) if clip.name in used]
+    new = [clip for clip in read_inspected(other_clips) if not clip.reason]
+    recordings = same_recordings([*heard, *new])
+    trained_on = set(recordings[: len(heard)])
+    copies = (
+        c.name for c, one in zip(new, recordings[len(heard) :], strict=True) if one in trained_on
+    )
+    familiar = {other.copies.get(name, name) for name in (*asked["familiar"], *copies)}
     shared = {
-        group
-        for name, content, group in zip(other.names, other.contents, other.groups, strict=True)
-        if content in contents or name in familiar
+        group for name, group in zip(other.names, other.groups, strict=True) if name in familiar
     }
     test = [at for at, group in enumerate(other.groups) if group not in shared]
     stored = np.load(other_labels)

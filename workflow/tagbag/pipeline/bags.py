@@ -39,13 +39,13 @@ def in_order_of_content(
     order = [at for at in np.argsort(contents, kind="stable") if not np.isnan(Y[at]).all()]
     if not order:
         raise TagbagError("No clip has a known label.")
-    names = [""] * len(Y) if groups is None else [*map(_group_name, groups)]
+    names = [""] * len(Y) if groups is None else [*map(group_name, groups)]
     ordered = [contents[at] for at in order]
     merged = merge_groups([names[at] for at in order], ordered)
     return order, Labels(Y[order] > 0, ~np.isnan(Y[order]), merged, np.array(ordered))
 
 
-def _group_name(group: Any) -> str:
+def group_name(group: Any) -> str:
     """A clip whose group is missing, as None or NaN, is a group of its own."""
     return "" if group is None or group != group else str(group)
 
@@ -69,7 +69,8 @@ class TrainingSet:
 
     def __init__(self, learner: Learner, labels: Labels, clips: Sequence[int] | np.ndarray):
         self.learner, self.clips, self.labels = learner, np.asarray(clips), labels.of(clips)
-        self.inner = assign_folds(self.labels.Y, self.labels.groups, INNER_FOLDS, learner.seed)
+        own = self.labels
+        self.inner = assign_folds(own.Y, own.groups, INNER_FOLDS, learner.seed, own.known)
 
     def choose(self, pooled: Sequence[PooledClip]) -> Chosen:
         """Choose C and its like, on clips that were pooled without bagging."""

@@ -1,6 +1,8 @@
 """Fitting a recipe to analysed clips: dictionaries, pooling, tuning and training."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -10,15 +12,18 @@ from typing import Any
 import numpy as np
 
 from tagbag.audio.folder import AUDIO_SUFFIXES, find_files
+from tagbag.audio.identity import identify
 from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.multitag import Labels
 from tagbag.combining import affinity
-from tagbag.dataset.contents import content_hash
-from tagbag.errors import TagbagError
+from tagbag.dataset.collection import Clip, Collection
+from tagbag.dataset.copies import distinct_clips
+from tagbag.errors import TagbagError, UnusableClip
 from tagbag.evaluation.out_of_fold import Tested
 from tagbag.parallel import in_parallel
 from tagbag.pipeline.analysis import Analysed, analysed
-from tagbag.pipeline.bags import PooledClip, TrainingSet, in_order_of_content, members
+from tagbag.pipeline.bags import PooledClip, TrainingSet, group_name, in_order_of_content, members
+from tagbag.pipeline.checking import inspect_files
 from tagbag.pipeline.model import Model
 from tagbag.pipeline.model_file import Contents
 from tagbag.pipeline.model_header import Header, SavedPart
@@ -45,8 +50,10 @@ def _corpus_codebook(part: Part, own: Sequence[str], seed: int, cores: int | Non
         if name is None:
             return {}
         if (folder := Path(name).expanduser()).is_dir():
-            paths = [folder / file for file in find_files(folder, AUDIO_SUFFIXES)]
-            by_hash = {content_hash(path): path for path in paths if path.is_file()}
+            by_hash = {}
+            for file in find_files(folder, AUDIO_SUFFIXES):
+                with suppress(UnusableClip):
+                    by_hash[identify(folder / file).hash] = folder / file
             chosen, seconds = corpus_clips(by_hash, own, name)
             paths = [by_hash[content] for content in sorted(chosen)]
             with analysed(paths, [part.features], cores=cores, middle_seconds=seconds) as found:
@@ -122,6 +129,7 @@ class Fitting:
 
 def fit_clips(
     recipe: Recipe,
+    paths: Sequence[str | os.PathLike[str]],
     clips: Sequence[Analysed],
     Y: np.ndarray,
     tags: list[str],
@@ -130,7 +138,21 @@ def fit_clips(
     seed: int = 0,
     cores: int | None = None,
 ) -> Model:
-    """Fit a model to clips in any order. NaN in the (clips, tags) ``Y`` is unknown."""
-    order, labels = in_order_of_content([clip.content for clip in clips], Y, groups)
-    ordered = [clips[at] for at in order]
+    """Fit a model to files in any order. NaN in the (clips, tags) ``Y`` is unknown.
+
+    Copies and artists are joined as in a data set.
+    """
+    names = [str(at) for at in range(len(clips))]
+    artists = [""] * len(clips) if groups is None else map(group_name, groups)
+    listed = [
+        Clip(n, "", groups=(one,) if one else ()) for n, one in zip(names, artists, strict=True)
+    ]
+    inspected = inspect_files(list(zip(map(Path, paths), names, strict=True)), cores)
+    distinct = distinct_clips(Collection("", False, listed), inspected)
+    Y = np.array(Y, float)
+    for copy, name in distinct.copies.items():
+        Y[int(name)] = np.fmax(Y[int(name)], Y[int(copy)])
+    rows = [int(name) for name in distinct.names]
+    order, labels = in_order_of_content(distinct.contents, Y[rows], distinct.groups)
+    ordered = [clips[rows[at]] for at in order]
     return Fitting(recipe.for_single_clips(), ordered, labels, tags, seed, cores).model(cores)

@@ -9,8 +9,9 @@ import numpy as np
 
 from tagbag.atomic import write_text
 from tagbag.combining import affinity
-from tagbag.dataset.labels import tag_matrix
-from tagbag.dataset.splits import usable_clips
+from tagbag.dataset.collection import Clip, Collection
+from tagbag.dataset.copies import check_usable
+from tagbag.dataset.labels import make_labels
 from tagbag.dataset.tables import read_text
 from tagbag.errors import TagbagError, UnusableClip
 from tagbag.evaluation.decisions import by_share
@@ -61,18 +62,12 @@ def train(scratch: str, listing: str, *, cores: int | None) -> None:
     with _analysed(scratch, list(tags_of), cores) as found:
         clips = dict(zip(tags_of, found, strict=True))
         usable = {file: clip for file, clip in clips.items() if isinstance(clip, Analysed)}
-        usable_clips(
-            [
-                {"name": file, "content": usable[file].content, "dims": None}
-                if file in usable
-                else {"name": file, "reason": str(problem)}
-                for file, problem in clips.items()
-            ]
-        )
+        unusable = [(file, str(clip)) for file, clip in clips.items() if file not in usable]
+        check_usable(unusable, len(clips))
         vocabulary = sorted(set().union(*tags_of.values()))
-        choice = {"tags": tags_of, "vocabulary": vocabulary, "min_clips": 1}
-        Y, tags, _ = tag_matrix(list(usable), choice)
-        model = fit_clips(RECIPE, list(usable.values()), Y, tags, cores=cores)
+        listed = [Clip(file, file, tags=tuple(tags_of[file])) for file in usable]
+        labels = make_labels(Collection("", False, listed, vocabulary=vocabulary), listed)
+        model = fit_clips(RECIPE, [*usable], [*usable.values()], labels.Y, labels.tags, cores=cores)
     model.save(Path(scratch, MODEL))
 
 

@@ -103,7 +103,7 @@ class Tagger(ClassifierMixin, TransformerMixin, BaseEstimator):
         with analysed(paths, features, cores=self.cores) as found:
             clips = _usable(paths, found)
             self.model_ = fit_clips(
-                recipe, clips, truth, self.tags_, groups, seed=self.seed, cores=self.cores
+                recipe, paths, clips, truth, self.tags_, groups, seed=self.seed, cores=self.cores
             )
         return self
 

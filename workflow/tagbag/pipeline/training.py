@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from tagbag.classifiers.multitag import Labels
-from tagbag.dataset.labels import tag_matrix
-from tagbag.dataset.reading import read_collection
-from tagbag.dataset.splits import make_splits
+from tagbag.dataset.splitting import labels_of, make_splits, plan_folds
+from tagbag.dataset.summary import Summary, summarise
 from tagbag.errors import TagbagError
 from tagbag.evaluation.cell import evaluate
 from tagbag.evaluation.intervals import Interval, cell_estimates
 from tagbag.evaluation.out_of_fold import out_of_fold
 from tagbag.parallel import in_parallel
 from tagbag.pipeline.analysis import Analysed, Progress, analysed
+from tagbag.pipeline.checking import inspect_collection, read_labelled
 from tagbag.pipeline.fitting import Fitting
 from tagbag.pipeline.model_file import read_model
 from tagbag.pipeline.recipe import resolve
@@ -26,6 +26,8 @@ from tagbag.settings.config import Draws
 from tagbag.settings.dataset import DataSetSettings
 
 LEARNED_AUC = 0.6
+
+FilePath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Training:
     tag_aucs: dict[str, float]
     left_out: dict[str, str]  # tags that are not in the model, with the reason
     skipped: list[tuple[str, str]]  # clips, with the reason
+    labels: Summary  # how they were read; `sentences()` words it
 
     @property
     def unlearned(self) -> dict[str, float]:
@@ -62,12 +65,16 @@ def _check_output(output: Path) -> None:
 
 
 def train(
-    audio: str | os.PathLike[str],
-    tags: str | os.PathLike[str],
-    output: str | os.PathLike[str],
+    audio: FilePath,
+    tags: FilePath | Sequence[FilePath] | None,
+    output: FilePath,
     *,
     recipe: str = "fusion",
     overrides: dict[str, Any] | None = None,
+    folders: bool = False,
+    metadata: str | Sequence[str] = (),
+    blank: str = "unknown",
+    encoding: str | None = None,
     columns: dict[str, Any] | None = None,
     min_clips: int = 5,
     folds: int = 5,
@@ -75,45 +82,69 @@ def train(
     cores: int | None = None,
     progress: Progress | None = None,
 ) -> Training:
-    """Cross-validate a recipe, train it on all clips, and write the model to ``output``.
+    """Cross-validate a recipe, train it on all clips, and write the model.
 
-    ``columns``, ``min_clips`` and ``folds`` are a data set's keys, and ``overrides`` is an
-    experiment's ``set``. With fewer groups than ``folds``, each group is a fold.
+    Parameters
+    ----------
+    audio : path
+        A folder of music.
+    tags : path, list of paths or None
+        The tag files. None needs ``folders`` or ``metadata``.
+    output : path
+        The model file to write.
+    recipe : str
+        A built-in recipe.
+    overrides : dict, optional
+        Changes to it, as in an experiment's ``set``.
+    folders, metadata, blank, encoding, columns, min_clips
+        As the keys of a data set.
+    folds : int
+        A few groups get no more folds than can each be scored.
+    seed : int
+        Seeds the folds and the dictionaries.
+    cores : int, optional
+        How many to use; all by default.
+    progress : callable, optional
+        Is told what is being done, the steps done and the steps in all.
+
+    Returns
+    -------
+    Training
+        The scores, and in ``labels`` how the labels were read.
+
+    Examples
+    --------
+    >>> train("music", "tags.csv", "my.tagbag").scores["rauc"]  # doctest: +SKIP
+    >>> train("genres", None, "my.tagbag", folders=True)  # doctest: +SKIP
     """
-    entry = {"audio": os.fspath(audio), "tags": os.fspath(tags), "columns": columns or {}}
+    entry: dict[str, Any] = {"audio": audio, "tags": tags, "folders": folders, "metadata": metadata}
+    entry |= {"blank": blank, "encoding": encoding, "columns": columns}
     settings = DataSetSettings.read(entry | {"min_clips": min_clips, "folds": folds}, "train")
     overrides = dict(overrides or {})
     draws = Draws.read({"seed": overrides.pop("seed", seed), "replace": True}, "train")
     resolved = resolve(recipe, overrides).for_single_clips()
     resolved.classifier.check_storable()
     _check_output(Path(output))
-    collection = read_collection(settings.model_dump(exclude_unset=True))
-    named = {clip.name: clip for clip in collection.clips}
-    choice = {
-        "tags": {name: clip.tags for name, clip in named.items()},
-        "vocabulary": collection.vocabulary,
-        "min_clips": min_clips,
-    }
-    tag_matrix(list(named), choice)
-    count = max(2, min(folds, len({clip.group or clip for clip in collection.clips})))
-    paths = [Path(collection.root, clip.file) for clip in collection.clips]
-    features = [part.features for part in resolved.parts]
+    collection = read_labelled(settings)
+    plan_folds(collection, folds, exactly=False)
+    inspected = inspect_collection(collection, cores, progress)
+    splits = make_splits(collection, inspected, folds, seed, exactly=False)
+    files = {clip.name: Path(collection.root, clip.file) for clip in collection.clips}
+    paths, features = [files[name] for name in splits.names], [p.features for p in resolved.parts]
     with analysed(paths, features, cores=cores, progress=progress) as found:
-        usable = {
-            n: clip for n, clip in zip(named, found, strict=True) if isinstance(clip, Analysed)
-        }
-        inspected = [
-            {"name": name, "content": usable[name].content, "dims": None}
-            if name in usable
-            else {"name": name, "reason": str(problem)}
-            for name, problem in zip(named, found, strict=True)
-        ]
-        groups = {name: clip.group for name, clip in named.items()}
-        splits = make_splits(inspected, {"groups": groups, "count": count, "seed": seed} | choice)
-        Y, kept, dropped = tag_matrix(splits.names, choice)
-        labels = Labels(Y, np.ones_like(Y), np.array(splits.groups), np.array(splits.contents))
-        clips = [usable[name] for name in splits.names]
-        fitting = Fitting(resolved, clips, labels, kept, draws.seed, cores)
+        clips = dict(zip(splits.names, found, strict=True))
+        if failed := {name: str(c) for name, c in clips.items() if not isinstance(c, Analysed)}:
+            inspected = [
+                replace(
+                    clip, reason=failed.get(splits.copies.get(clip.name, clip.name), clip.reason)
+                )
+                for clip in inspected
+            ]
+            splits = make_splits(collection, inspected, folds, seed, exactly=False)
+        usable = [clip for name in splits.names if isinstance(clip := clips[name], Analysed)]
+        own = labels_of(collection, splits)
+        labels = Labels(own.Y, own.known, np.array(splits.groups), np.array(splits.contents))
+        fitting = Fitting(resolved, usable, labels, own.tags, draws.seed, cores)
         tasks = [None, *((splits.train[fold], test) for fold, test in splits.test.items())]
         done = []
         for result in in_parallel(partial(_fit, fitting), tasks, cores):
@@ -122,16 +153,18 @@ def train(
                 progress("training", len(done), len(tasks))
     model, *tested = done
     cell = evaluate(
-        out_of_fold(splits, kept, Y, np.ones_like(Y), tested, resolved.classifier.combination)
+        out_of_fold(splits, own.tags, own.Y, own.known, tested, resolved.classifier.combination)
     )
     model.save(output)
     aucs = cell.tag_scores["rauc"].tolist()
     estimates = cell_estimates(cell)
+    summary = summarise(collection, splits, folds)
     return Training(
-        clips=len(splits.names),
-        folds=len(splits.test),
+        clips=summary.clips,
+        folds=summary.folds,
         scores={name: estimates[name].interval for name in ("rauc", "map", "calibration_error")},
-        tag_aucs=dict(zip(kept, aucs, strict=True)),
-        left_out=dict(dropped),
-        skipped=[(clip, reason) for clip, reason in splits.skipped + collection.skipped],
+        tag_aucs=dict(zip(own.tags, aucs, strict=True)),
+        left_out=dict(summary.dropped_tags),
+        skipped=summary.skipped,
+        labels=summary,
     )

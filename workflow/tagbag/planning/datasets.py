@@ -1,23 +1,21 @@
 """A data set's keys: those of its shards, its folds and its labels."""
 
 import zlib
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from tagbag.dataset.collection import Collection
-from tagbag.dataset.contents import Content, file_contents
-from tagbag.dataset.labels import choose_tags
-from tagbag.dataset.splits import check_groups
+from tagbag.dataset.collection import Clip, Collection
+from tagbag.dataset.manifest import Listed, Manifest
+from tagbag.dataset.splitting import plan_folds
 from tagbag.errors import TagbagError
-from tagbag.jobs.manifest import Manifest
-from tagbag.planning.store import LISTING, MANIFEST, STORE, Store, key
-from tagbag.settings.base import digest
+from tagbag.kinds import module_of
+from tagbag.planning.hashes import Content, file_contents
+from tagbag.planning.store import LISTING, MANIFEST, Store, key
 from tagbag.settings.dataset import DataSetSettings
 
-FEWEST_SHARDS, CLIPS_PER_SHARD, BYTES_PER_SHARD = 2, 128, 64 << 20
-MAX_CLIPS, MAX_TAGS = 1_000_000, 5_000
+FEWEST_SHARDS, CLIPS_PER_SHARD, SECONDS_PER_SHARD = 2, 128, 4000
+MAX_CLIPS = 1_000_000
 
 
 @dataclass(eq=False)
@@ -42,37 +40,45 @@ class DataSet:
 
     @cached_property
     def _files(self) -> dict[str, Content]:
-        root = self.collection.root
-        cache = STORE / "hashes" / f"{digest(root)}.json"
-        return file_contents(root, [clip.file for clip in self.collection.clips], cache)
+        files = [clip.file for clip in self.collection.clips]
+        return file_contents(self.collection.root, files, precomputed=self.collection.precomputed)
+
+    def _listed(self, clips: list[Clip]) -> list[Listed]:
+        return [
+            Listed(name=clip.name, file=clip.file, row=clip.row, hash=self._files[clip.file].hash)
+            for clip in clips
+        ]
+
+    def _seconds(self, clips: list[Listed]) -> float:
+        return sum(self._files[file].seconds for file in sorted({clip["file"] for clip in clips}))
 
     @cached_property
-    def listing(self) -> list[dict[str, Any]]:
-        return [
-            {"name": c.name, "file": c.file, "row": c.row, "hash": self._files[c.file].hash}
-            for c in self.collection.clips
-        ]
+    def listing(self) -> list[Listed]:
+        """The clips that train or are tested."""
+        return self._listed(self.collection.placed)
 
     @cached_property
     def seconds(self) -> float:
-        return sum(file.size for file in self._files.values()) / 10_000
+        return self._seconds(self.listing)
 
-    def sharded(self, clips: list[dict[str, Any]], middle_seconds: int | None = None) -> list[str]:
+    def sharded(self, clips: list[Listed], middle_seconds: int | None = None) -> list[str]:
         """Write a manifest for each shard, and return their keys.
 
         Clips are split by a hash of the file's name, so that a new clip touches one shard.
         """
-        size, count = sum(self._files[f].size for f in {c["file"] for c in clips}), FEWEST_SHARDS
-        while count * CLIPS_PER_SHARD < len(clips) or count * BYTES_PER_SHARD < size:
+        seconds, count = self._seconds(clips), FEWEST_SHARDS
+        while count * CLIPS_PER_SHARD < len(clips) or count * SECONDS_PER_SHARD < seconds:
             count *= 2
-        by_index: dict[int, list[dict[str, Any]]] = {} if clips else {0: []}
+        by_index: dict[int, list[Listed]] = {} if clips else {0: []}
         for clip in clips:
             by_index.setdefault(zlib.crc32(clip["file"].encode()) % count, []).append(clip)
-        keys, root, precomputed = [], self.collection.root, self.collection.precomputed
+        keys, whole = [], self.collection
         for index, listed in sorted(by_index.items()):
+            manifest = Manifest(
+                whole.root, whole.precomputed, listed, middle_seconds, whole.features
+            )
             # The root stays out of the key, so that moving the music reruns nothing.
-            keys.append(key(str(index), listed, precomputed, middle_seconds, self.source))
-            manifest = Manifest(root, precomputed, listed, middle_seconds)
+            keys.append(key(str(index), vars(replace(manifest, root="")), self.source))
             self.store.write(MANIFEST.format(shard=keys[-1]), vars(manifest))
             self.store.name(keys[-1], self)
         return keys
@@ -82,46 +88,32 @@ class DataSet:
         return self.sharded(self.listing)
 
     @cached_property
+    def inspected_shards(self) -> list[str]:
+        """With the clips that a folds file leaves out, which count towards `min_clips`."""
+        placed = {clip["name"] for clip in self.listing}
+        others = [clip for clip in self.collection.clips if clip.name not in placed]
+        return self.shards + (self.sharded(self._listed(others)) if others else [])
+
+    @cached_property
     def inspection(self) -> str:
-        return key("opened", self.store.made_by("inspect"))
+        kind = "precomputed" if self.collection.precomputed else "audio"
+        return key("opened", self.store.made_by("inspect", module_of("inspector", kind)))
 
     @property
-    def fold_count(self) -> int:
-        if self.collection.splits:
-            return len(self.collection.splits)
+    def wanted_folds(self) -> int:
         return self.settings.folds if isinstance(self.settings.folds, int) else 1
 
     @cached_property
-    def _vocabulary(self) -> dict[str, Any]:
-        """The tags of each clip and the rule that chooses among them."""
-        return {
-            "tags": {clip.name: clip.tags for clip in self.collection.clips},
-            "vocabulary": self.collection.vocabulary,
-            "min_clips": self.settings.min_clips,
-        }
+    def fold_count(self) -> int:
+        if self.pending:
+            return self.wanted_folds
+        return plan_folds(self.collection, self.wanted_folds, exactly=self.settings.given("folds"))
 
     def check(self) -> None:
         """Refuse at once what would otherwise fail after all the audio is decoded."""
-        if self.pending:
-            return
-        clips, splits = self.collection.clips, self.collection.splits
-        counts = Counter(tag for clip in clips for tag in clip.tags)
-        rule = self.collection.vocabulary, self.settings.min_clips
-        if len(choose_tags(counts, len(clips), *rule)[0]) > MAX_TAGS:
-            raise TagbagError(f"There are over {MAX_TAGS} tags. Raise `min_clips`.")
-        groups = {clip.name: clip.group for clip in clips}
-        if not splits:
-            check_groups(len({clip.group or clip for clip in clips}), self.fold_count)
-        for fold, roles in (splits or {}).items():
-            tested = {groups[name] for name, role in roles.items() if role == "test"}
-            both = {groups[name] for name, role in roles.items() if role != "test"} & tested - {""}
-            if both:
-                raise TagbagError(
-                    f"{self.settings.folds} has {min(both)!r} on both sides of fold {fold}. "
-                    "Move that group's clips, or allow it with `columns: {group: null}`."
-                )
+        _ = self.fold_count
 
-    def _listed(self, job: str, listing: dict[str, Any], *earlier: Any) -> str:
+    def _named(self, job: str, listing: dict[str, Any], *earlier: Any) -> str:
         name = key(job, listing, earlier, self.store.made_by(job))
         self.store.write(LISTING.format(listing=name), listing)
         self.store.name(name, self)
@@ -129,14 +121,13 @@ class DataSet:
 
     @cached_property
     def folds(self) -> str:
-        listing: dict[str, Any] = {"groups": {c.name: c.group for c in self.collection.clips}}
-        # Fixed splits do not depend on the tags, so an edited tag file keeps the dictionaries.
-        if self.collection.splits:
-            listing["splits"] = self.collection.splits
-        else:
-            listing |= {"count": self.fold_count, "seed": self.seed, **self._vocabulary}
-        return self._listed("folds", listing, self.shards, self.inspection)
+        whole, seed = self.collection, self.seed
+        if whole.splits:  # they depend on no tag or seed, so an edit keeps the dictionaries
+            clips = [replace(clip, tags=(), unknown=()) for clip in whole.clips]
+            whole, seed = Collection("", whole.precomputed, clips, splits=whole.splits), 0
+        listing = {"collection": whole.listing(), "count": self.fold_count, "seed": seed}
+        return self._named("folds", listing, self.inspected_shards, self.inspection)
 
     @cached_property
     def labels(self) -> str:
-        return self._listed("labels", self._vocabulary, self.folds)
+        return self._named("labels", self.collection.listing(), self.folds)

@@ -1,5 +1,7 @@
 """What the jobs that publish an experiment's results are asked to make."""
 
+from dataclasses import asdict
+
 import numpy as np
 
 from tagbag import __version__
@@ -44,7 +46,8 @@ def provenance(cells: list[Cell]) -> Provenance:
 
 def dataset_request(plan: Plan, name: str) -> str:
     data = plan.sources.find_or_pending(name)
-    content = {"name": name, "skipped": data.collection.skipped, "labels": data.labels}
+    reading = asdict(data.collection.reading)
+    content = {"name": name, "reading": reading, "labels": data.labels, "folds": data.wanted_folds}
     return plan.store.request("dataset", content, name)
 
 
@@ -74,7 +77,7 @@ def experiment_request(plan: Plan, name: str, cell_pattern: str, chosen_pattern:
     planned = plan.experiment(name)
     settings, every = planned.experiment.settings, [c for cells in planned.cells for c in cells]
     built_in = is_built_in(plan.config, settings.dataset)
-    clips = every[0].system.data.collection.clips if every else []
+    clips = every[0].system.data.collection.placed if every else []
     variants = [
         VariantRequest(
             sweep=variant.sweep,

@@ -90,7 +90,7 @@ class Sources:
                 source.unlink()  # its absence is what makes Snakemake fetch, or try again
         if not source.exists():
             self.awaited.add(name)
-            empty = Collection("", is_precomputed(self.config, name), [], None, None, [])
+            empty = Collection("", is_precomputed(self.config, name), [])
             entry = entry_of(self.config, name)
             return DataSet(self.store, empty, entry, self.config.seed, name, pending=True)
         status = read_json(source)
@@ -101,7 +101,7 @@ class Sources:
         return self._opened(settings, name, status["stand_ins"])
 
     def _opened(self, settings: DataSetSettings, *origin: Any) -> DataSet:
-        collection = read_collection(settings.model_dump(mode="json", exclude_unset=True))
+        collection = read_collection(settings)
         root = Path(collection.root).resolve()
         if STORE.resolve().is_relative_to(root) and not collection.precomputed:
             raise TagbagError(

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from tagbag.classifiers.bagging import Bagging
-from tagbag.dataset.names import group_key
+from tagbag.dataset.spelling import lead_artist_key
 from tagbag.dataset.splits import EVERYTHING
 from tagbag.kinds import module_of
 from tagbag.planning.datasets import DataSet
@@ -112,8 +112,12 @@ def degraded(data: DataSet, name: str) -> Test:
 def transfer(trained_on: DataSet, other: DataSet, name: str) -> Test:
     """Return the test on another data set."""
     store = other.store
-    artists = {group_key(clip.group) for clip in trained_on.collection.clips if clip.group}
-    familiar = [clip.name for clip in other.collection.clips if group_key(clip.group) in artists]
+    artists = {lead_artist_key(one) for clip in trained_on.collection.placed for one in clip.groups}
+    familiar = [
+        clip.name
+        for clip in other.collection.clips
+        if not artists.isdisjoint(map(lead_artist_key, clip.groups))
+    ]
     code = store.made_by("transfer_set", "tagbag.jobs.predict")
     test_key = key(name, name, trained_on.labels, other.labels, familiar, code)
     store.write(LISTING.format(listing=test_key), {"name": name, "familiar": familiar})

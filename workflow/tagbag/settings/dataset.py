@@ -1,10 +1,11 @@
 """An entry of ``datasets``."""
 
-from typing import Annotated, Any
+import os
+from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
-from tagbag.settings.base import Settings
+from tagbag.settings.base import AnyCase, Settings, Several
 
 
 class Columns(Settings):
@@ -13,15 +14,14 @@ class Columns(Settings):
     model_config = ConfigDict(title="A data set's `columns`")
 
     clip: str | int | None = Field(None, description="The column that names the clip.")
-    tags: str | int | tuple[str | int, ...] | None = Field(
-        None, description="The column, or columns, of tags."
-    )
+    tags: Several[str | int] = Field((), description="The column, or columns, of tags.")
     group: str | int | None = Field(
         None, description="The column whose clips stay in one fold; null for random folds."
     )
     separator: str | None = Field(
         None, description="What separates the tags within a cell; null never splits."
     )
+    ignore: Several[str | int] = Field((), description="Columns to pass over.")
 
 
 class DataSetSettings(Settings):
@@ -34,9 +34,23 @@ class DataSetSettings(Settings):
         None,
         description="In place of `audio`, a folder of arrays or a table with a row a clip.",
     )
-    tags: str | None = Field(None, description="The tag file. A dictionary corpus needs none.")
+    tags: Several[str] = Field(
+        (), description="The tag file, or several. A dictionary corpus needs none."
+    )
+    folders: bool = Field(
+        False, description="Take the name of each folder directly under `audio` for a tag."
+    )
+    metadata: Several[str] = Field(
+        (), description="Fields of the audio files' own tags to read, such as genre and mood."
+    )
+    blank: AnyCase[Literal["unknown", "negative"]] = Field(
+        "unknown", description="What it means that a clip has no tag in a column, field or folder."
+    )
+    encoding: str | None = Field(
+        None, description="The tag files' encoding, if not UTF-8, UTF-16 or Windows-1252."
+    )
     columns: Columns = Field(
-        default_factory=Columns, description="Which columns of the tag file to read."
+        default_factory=Columns, description="Which columns of the tag files to read."
     )
     min_clips: int = Field(2, ge=1, description="Keep the tags that are on this many clips.")
     vocabulary: tuple[Any, ...] | str | None = Field(
@@ -56,6 +70,22 @@ class DataSetSettings(Settings):
         120, ge=24, le=100_000, description="How many clips the synthetic `demo` data set has."
     )
 
+    @field_validator("audio", "precomputed", "tags", "vocabulary", "folds", mode="before")
+    @classmethod
+    def _paths_as_text(cls, value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [cls._paths_as_text(item) for item in value]
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f"{name!r} is no encoding. Try such as cp1251 or shift_jis.") from None
+        return name
+
     @property
     def has_labels(self) -> bool:
-        return bool(self.tags)
+        return bool(self.tags or self.folders or self.metadata)

@@ -7,6 +7,7 @@ from tagbag.dataset.reading import read_collection
 from tagbag.download.adapter import Entry, Raw, commonest
 from tagbag.download.source import Source
 from tagbag.errors import TagbagError
+from tagbag.settings.dataset import DataSetSettings
 
 CLIPS, TAGS = 2472, 45  # in the paper's copy
 TAG_FILES = ("tags.csv", "tags.tsv")
@@ -21,7 +22,7 @@ def prepare(raw: Raw) -> Entry:
     }
     if "columns" in raw.overrides:
         settings["columns"] = raw.overrides["columns"]
-    clips = read_collection(settings).clips
+    clips = read_collection(DataSetSettings.read(settings | {"blank": "negative"})).clips
     vocabulary = commonest((clip.tags for clip in clips), TAGS)
     stand_ins = []
     if (len(clips), len(vocabulary)) != (CLIPS, TAGS):
