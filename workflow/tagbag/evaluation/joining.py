@@ -4,7 +4,7 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from tagbag.dataset.tables import plain, write_csv
+from tagbag.dataset.cells import plain, write_csv
 from tagbag.evaluation.grid import Condition
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tagbag.dataset.tables import write_csv
+from tagbag.dataset.cells import write_csv
 from tagbag.evaluation.comparisons import cell_scores, changes, tag_summaries
 from tagbag.evaluation.grid import Condition, setting_text
 from tagbag.evaluation.intervals import Estimate
