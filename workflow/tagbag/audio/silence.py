@@ -45,7 +45,7 @@ class Audibility:
         window = np.hanning(size + 1)[:-1] ** 2
         spectra = np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)
         power = np.square(np.abs(spectra[:, 3 : HIGHEST * size // rate + 1])).sum(axis=1)
-        self._levels.append(np.sqrt(2 * power / (size * max(window @ window, 1))))
+        self._levels.append(np.sqrt(2 * power / (size * max(float(window @ window), 1.0))))
         self.loudest = max(self.loudest, float(self._levels[-1].max()))
 
 
