@@ -17,3 +17,9 @@ experiments:
     train_share: *curve
     set:
       features.parts.embeddings: {kind: embeddings, normalise: true, seconds: 61}
+  - name: fusion-musicnn-whisper-base
+    dataset: 4q-half
+    recipe: fusion-musicnn
+    set:
+      features.parts.embeddings:
+        {kind: embeddings, model: openai/whisper-base, normalise: true, seconds: 61}

@@ -73,7 +73,7 @@ class Embeddings(Features):
         return hidden_states.extract(recording, encoder, layers, self.instance_seconds)
 
     def fingerprint(self) -> str:
-        return self._source.stamp
+        return self._source.fingerprint
 
     def resources(self) -> dict[str, int]:
         gpu = _has_gpu() if self.device == "auto" else self.device != "cpu"

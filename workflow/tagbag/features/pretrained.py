@@ -1,6 +1,5 @@
 """What a pretrained model's files say about it, without importing torch or fetching weights."""
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -8,7 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tagbag.audio.folder import find_files
 from tagbag.errors import TagbagError
+from tagbag.settings.base import digest
+from tagbag.stamps import stamp
 
 # A family's default layer, as a share of its depth. The late layers of a model that learned from
 # speech, or to fill in gaps, serve that task; those of one that learned to name sounds serve tags.
@@ -44,18 +46,13 @@ class Pretrained:
         return _hub_config(self.name, self.revision).parent.name
 
     @property
-    def stamp(self) -> str:
+    def fingerprint(self) -> str:
         """The commit, or a hash of the names, sizes and times of a folder's files."""
         if not (folder := self.folder):
             return str(self.commit)
-        stamp = hashlib.sha256()
-        for file in sorted(folder.rglob("*")):
-            parts = file.relative_to(folder).parts
-            # Git, the hub's client and Python keep records here that are not the model.
-            if file.is_file() and not any(part.startswith((".", "__pycache__")) for part in parts):
-                status = file.stat()
-                stamp.update(repr(("/".join(parts), status.st_size, status.st_mtime_ns)).encode())
-        return stamp.hexdigest()[:16]
+        # Git, the hub's client and Python keep records here that are not the model.
+        files = [file for file in find_files(folder) if "__pycache__" not in file]
+        return digest([(file, (stamp(folder / file) or ())[:2]) for file in files], length=16)
 
     @property
     def default_layer(self) -> int:
