@@ -186,6 +186,7 @@ def test_magnatagatune_variants_share_one_download(get, server):
     assert tagged.placed == [clip for clip in everything.placed if clip.tags]
     assert len(tagged.placed) == 28
     assert len({"".join(clip.groups) for clip in everything.placed}) == 15
+    assert all(len(clip.groups) == 1 for clip in everything.placed)
     assert len(server.requests) == 4
 
 
@@ -283,6 +284,17 @@ def test_4q_has_one_quadrant_a_clip(get, real_data):
     assert set(counts(collection)) == {"Q1", "Q2", "Q3", "Q4"}
     assert [len(clip.tags) for clip in collection.placed] == [1] * 446
     assert all("".join(clip.groups) for clip in collection.placed)
+
+
+@pytest.mark.parametrize(("tag", "encoding"), [("Café", None), ("Романс", "cp1251")])
+def test_label_files_in_another_encoding(get, tmp_path, tag, encoding):
+    rows = "".join(f"{n},Band {n},{tag},\n" for n in range(20))
+    (own := tmp_path / "own").mkdir()
+    table = own / "panda_dataset_taffc_metadata.csv"
+    table.write_text(f"Song,Artist,MoodsStr,GenresStr\n{rows}", encoding or "cp1252")
+    for n in range(20):
+        (own / f"{n}.mp3").touch()
+    assert counts(get("4q", path=own, encoding=encoding)[0]) == {tag: 20}
 
 
 def test_uspop2002_is_a_corpus(get):

@@ -19,9 +19,10 @@ class Raw:
     files: dict[str, list[Path]]  # by the roles that the source's parts hold
     overrides: dict[str, Any]  # the user's data set keys, which are applied afterwards
     prepared: Path
+    encoding: str | None = None  # the user's, for the published label files
 
     def text(self, role: str) -> str:
-        return read_text(self.files[role][0])
+        return read_text(self.files[role][0], self.encoding)
 
     def lines(self, role: str) -> list[str]:
         # Not splitlines(), which also splits at characters that occur in titles.

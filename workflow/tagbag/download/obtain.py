@@ -35,12 +35,14 @@ def obtain(name: str, options: dict[str, Any], downloads: Path, prepared: Path) 
     folder = Path(downloads).absolute() / source.folder
     store = Downloads(source, folder, options.get("mirror"), options.get("checksums") or {})
     overrides = {key: value for key, value in options.items() if key not in SOURCE_KEYS}
+    # What an adapter writes is UTF-8, so `encoding` goes on only with the user's own tag file.
+    encoding = overrides.pop("encoding", None) if source.parts and "tags" not in overrides else None
     with local_faults(folder):
         found = store.gather(own)
     try:
         with local_faults(prepared):
             settings, stand_ins = source.prepare(
-                Raw(name, found, overrides, Path(prepared).absolute())
+                Raw(name, found, overrides, Path(prepared).absolute(), encoding)
             )
     except TagbagError:
         raise
@@ -53,7 +55,7 @@ def obtain(name: str, options: dict[str, Any], downloads: Path, prepared: Path) 
     changed = [
         key
         for key, value in overrides.items()
-        if value != settings.get(key) and key not in source.unpublished
+        if value != settings.get(key) and key not in (*source.unpublished, "encoding")
     ]
     if changed:
         stand_ins.append(f"The config changes the protocol of {name}: {', '.join(changed)}.")

@@ -20,8 +20,7 @@ def prepare(raw: Raw) -> Entry:
         "tags": raw.overrides.get("tags") or str(_tag_file(folder)),
         "folds": 3,
     }
-    if "columns" in raw.overrides:
-        settings["columns"] = raw.overrides["columns"]
+    settings |= {key: raw.overrides[key] for key in ("columns", "encoding") if key in raw.overrides}
     clips = read_collection(DataSetSettings.read(settings | {"blank": "negative"})).clips
     vocabulary = commonest((clip.tags for clip in clips), TAGS)
     stand_ins = []
