@@ -76,7 +76,7 @@ class Listening(Problems):
     def __init__(self, model: str, cores: int | None, trust_code: bool, whole: bool) -> None:
         from tagbag.pipeline.model import load_model
 
-        self.model, self.cores = load_model(model, trust_code=trust_code), cores
+        self.model, self.cores = load_model(model, trust_code=trust_code, whole=whole), cores
 
     def files(self, paths: Iterable[str]) -> list[str]:
         return gather(paths, self.model.suffixes)
@@ -101,6 +101,4 @@ class Listening(Problems):
     def thresholds(self, threshold: float | Literal["auto"]) -> dict[str, float]:
         if threshold != "auto":
             return dict.fromkeys(self.model.tags, threshold)
-        raise TagbagError(
-            "This model has no thresholds. Give a probability, as in --threshold 0.5."
-        )
+        return dict(zip(self.model.tags, self.model.needed_thresholds().tolist(), strict=True))

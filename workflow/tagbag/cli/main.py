@@ -14,7 +14,17 @@ def _app() -> "typer.Typer":
     import typer
 
     from tagbag import __version__
-    from tagbag.cli import caching, checking, mirex, searching, tagging, training, workflow, writing
+    from tagbag.cli import (
+        caching,
+        checking,
+        mirex,
+        searching,
+        suggesting,
+        tagging,
+        training,
+        workflow,
+        writing,
+    )
 
     app = typer.Typer(
         add_completion=False,
@@ -34,6 +44,7 @@ def _app() -> "typer.Typer":
     app.command()(writing.undo)
     app.command()(searching.search)
     app.command()(searching.similar)
+    app.command()(suggesting.suggest)
     app.command()(caching.cache)
     app.command(context_settings=verbatim)(workflow.run)
     app.command()(workflow.clean)

@@ -106,5 +106,6 @@ def similar(
     files = listening.files([*music, *more])
     if not (start := listening.tagged([song])):
         raise Exit(1)
-    print_ranking(nearest(start[0], listening.tagged(files), top), "distance", form)
+    found = nearest(start[0], listening.tagged(files), listening.model.features, top)
+    print_ranking(found, "distance", form)
     raise Exit(listening.status)

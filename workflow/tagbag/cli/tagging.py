@@ -76,7 +76,9 @@ def tag(
         if levels:
             ranked = tagger.top(result.probabilities, None).items()
             return dict([(tag, p) for tag, p in ranked if p >= levels[tag]][:top])
-        return tagger.top(result.probabilities, None if everything else top or 5)
+        if everything or top:
+            return tagger.top(result.probabilities, None if everything else top)
+        return tagger.believed(result.probabilities)
 
     results = listening.run(listening.files(paths), timeline=timeline is not None)
     if timeline:

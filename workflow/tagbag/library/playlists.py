@@ -37,11 +37,11 @@ def read_list(data: bytes) -> list[str]:
     return _entries(os.fsdecode(data).splitlines(), "")
 
 
-def playlist(paths: Iterable[str]) -> str:
+def playlist(paths: Iterable[str], heading: str = "#EXTM3U") -> str:
     """Return a playlist's text. Its paths are absolute, so it can be saved anywhere."""
     files = [Path(os.path.abspath(path)) for path in paths]
     lines = (str(file) if len(f"{file}.".splitlines()) == 1 else file.as_uri() for file in files)
-    return "".join(f"{line}\n" for line in ("#EXTM3U", *lines))
+    return "".join(f"{line}\n" for line in (heading, *lines))
 
 
 def _entries(lines: Iterable[str], folder: str) -> list[str]:

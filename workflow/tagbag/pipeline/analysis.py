@@ -29,6 +29,11 @@ class Analysed:
         return np.asarray(np.load(self.files[part], mmap_mode="r"))
 
 
+def workers(features: Sequence[Features], cores: int | None) -> int | None:
+    """Return how many processes should extract: one, where they would share a GPU."""
+    return 1 if any(each.resources().get("gpu") for each in features) else cores
+
+
 def _analyse(
     cache: Cache,
     features: Sequence[Features],
@@ -69,7 +74,9 @@ def analysed(
         folders = [root / frames_key(each, middle_seconds) for each in features]
         analyse = partial(_analyse, Cache.from_environment(), features, folders, middle_seconds)
         found = []
-        for clip in in_parallel(analyse, [os.fspath(path) for path in paths], cores):
+        for clip in in_parallel(
+            analyse, [os.fspath(path) for path in paths], workers(features, cores)
+        ):
             found.append(clip)
             if progress:
                 progress("analysing", len(found), len(paths))

@@ -32,13 +32,14 @@ def _identity_code() -> str:
     return digest(made_by("tagbag.audio.identity"))
 
 
-def _stamp_key(path: str, seen: Stamp | None) -> str:
+def stamp_key(path: str, seen: Stamp | None) -> str:
+    """Return the key of the hash of a file's audio, which no other state of the file has."""
     return f"{os.path.abspath(path)!a} {' '.join(map(str, seen or ()))} {_identity_code()}"
 
 
 def known_contents(cache: Cache, paths: Iterable[str]) -> dict[str, str]:
     """Return the audio's hash for each file that is as the cache last saw it, reading none."""
-    keys = {path: _stamp_key(path, stamp(path)) for path in paths}
+    keys = {path: stamp_key(path, stamp(path)) for path in paths}
     found = cache.get(keys.values())
     return {path: found[key]["hash"].item().decode() for path, key in keys.items() if key in found}
 
@@ -60,7 +61,7 @@ class CachedFile:
         settled = self._seen and abs(time.time() - self._seen.changed / 1e9) > SETTLED_SECONDS
         self.content = identify(path).hash
         if settled:
-            self._put({_stamp_key(path, self._seen): {"hash": np.array(self.content, "S")}})
+            self._put({stamp_key(path, self._seen): {"hash": np.array(self.content, "S")}})
 
     def get(self, key: str) -> Arrays | None:
         return self.cache.get([f"{self.content} {key}"]).get(f"{self.content} {key}")

@@ -11,9 +11,11 @@ import numpy as np
 from tagbag.audio.folder import Listing, list_folder
 from tagbag.errors import SilentClip, TagbagError, UnusableClip
 from tagbag.parallel import in_parallel
+from tagbag.pipeline.analysis import workers
 from tagbag.pipeline.bags import PooledClip
 from tagbag.pipeline.cache import Arrays, Cache
 from tagbag.pipeline.cached_file import CachedFile, frames_key, known_contents, known_entries
+from tagbag.provenance import made_by
 from tagbag.settings.base import digest
 
 if TYPE_CHECKING:
@@ -63,7 +65,9 @@ def stream(
     known = {} if timeline or model.precomputed else work.known(files)
     missing = [file for file in files if file not in known]
     if sum(os.path.getsize(file) for file in missing if os.path.isfile(file)) < BYTES_FOR_WORKERS:
-        cores = min(cores or 1, 1)
+        cores = 1
+    else:
+        cores = workers(model.features, cores)
     # Each task carries the model to its worker.
     step = 1 if cores == 1 else min(FILES_PER_TASK, -(-len(missing) // 8))
     tasks = [missing[at : at + step] for at in range(0, len(missing), step)]
@@ -73,13 +77,18 @@ def stream(
     next(fresh, None)  # lets the workers' pool finish
 
 
+def result_key(model: "Model") -> str:
+    """Hash all but the audio that decides a model's result."""
+    return digest(model.key, [*map(frames_key, model.features)], made_by(__name__))
+
+
 class _Work:
     """Tags files. It is made in the main process, whose environment says where the cache is."""
 
     def __init__(self, model: "Model", timeline: bool) -> None:
         self.model, self.timeline, self.cache = model, timeline, Cache.from_environment()
-        self.frames_keys = [] if model.precomputed else list(map(frames_key, model.features))
-        self.key = digest(model.key, self.frames_keys)
+        if not model.precomputed:  # whose files are as quick to read as the cache
+            self.frames_keys, self.key = [*map(frames_key, model.features)], result_key(model)
 
     def known(self, files: Sequence[str]) -> dict[str, Tagged]:
         contents = known_contents(self.cache, files)

@@ -1,10 +1,38 @@
 """Choosing the songs to label next: those that best stand for what the labelled ones do not."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from tagbag.dataset.reading import label_clips
+from tagbag.pipeline.streaming import Tagged
+from tagbag.settings.dataset import DataSetSettings
+
 SAMPLE = 3000  # songs of each kind that are compared, all with all
+
+
+def common_folder(folders: Iterable[str]) -> str:
+    return os.path.commonpath([*map(os.path.abspath, set(folders))])
+
+
+def labelled_files(files: Sequence[str], settings: DataSetSettings, root: str) -> set[str]:
+    """Return those of the files, all under ``root``, on which `train` would know some tag."""
+    by_path = {os.path.relpath(file, root): file for file in files}
+    return {by_path[clip.file] for clip in label_clips([*by_path], settings, Path(root)).clips}
+
+
+def suggestions(songs: Sequence[Tagged], labelled: set[str], count: int) -> list[Tagged]:
+    """Return the songs to label next. Files with the same audio are one song."""
+    done = {song.content for song in songs if song.path in labelled}
+    # `train` takes no file whose name is not UTF-8.
+    usable = (song for song in songs if song.path.encode(errors="replace").decode() == song.path)
+    by_content = {song.content: song for song in reversed([*usable])}
+    ordered = [by_content[content] for content in sorted(by_content)]
+    parts = [np.array(part) for part in zip(*(song.vectors for song in ordered), strict=True)]
+    chosen = choose(parts, np.array([song.content in done for song in ordered], bool), count)
+    return [ordered[at] for at in chosen]
 
 
 def choose(parts: Sequence[np.ndarray], labelled: np.ndarray, count: int) -> np.ndarray:
