@@ -8,6 +8,7 @@ dependencies:
       - av==18.1.1
       - charset-normalizer==3.5.3
       - h5py==3.16.0
+      - jinja2==3.1.6
       - llvmlite==0.50.0
       - mediafile==0.17.0
       - numba==0.68.1

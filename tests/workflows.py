@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 SMALL_WORDS = {"features.atoms": 32, "features.bands": 24, "features.sample": 1000}
 PUBLISHING = {
     name
-    for stage in ("evaluation", "reporting")
+    for stage in ("evaluation", "reporting", "listening")
     for name in re.findall(r"^rule (\w+)", (ROOT / f"workflow/rules/{stage}.smk").read_text(), re.M)
 }
 AFTER_TRAINING = PUBLISHING | {"evaluate", "export"}

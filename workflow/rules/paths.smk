@@ -74,7 +74,9 @@ def test_set(wildcards):
 
 
 def clips_of(data):
-    return expand(rules.inspect.output.clips, inspection=data.inspection, shard=data.inspected_shards)
+    return expand(
+        rules.inspect.output.clips, inspection=data.inspection, shard=data.inspected_shards
+    )
 
 
 def all_codebooks_of(system):

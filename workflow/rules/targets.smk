@@ -1,5 +1,6 @@
 # What a run makes unless it is told otherwise, and the inputs of the rules that publish.
 
+from tagbag.planning.listening import heard, listen_request
 from tagbag.reporting.figure_names import CONDITION_FIGURES, experiment_figures, shared_figures
 
 
@@ -44,6 +45,7 @@ def targets_that_depend_on_data(wildcards):
         *(table for table in tables if not plan.reads(table)),
         *expand(rules.collect.output, name=list(plan.experiments)),
         *of_every_experiment(rules.experiment_report.output),
+        *of_every_experiment(rules.listen.output),
         *expand(rules.dataset.output, dataset=datasets),
         *rules.figure1.output,
         *rules.figure2.output,
@@ -87,3 +89,16 @@ def collected(wildcards):
         "cells": [cell.path for variant in content.variants for cell in variant.cells],
         "chosen": [file for cells in each.cells for file in chosen_for(cells[0].system, 1.0)],
     }
+
+
+def to_be_heard(wildcards):
+    baseline, coding = heard(planned(wildcards))
+    inputs = {"baseline": [], "trained": [], "codes": [], "codebook": []}
+    if baseline:
+        inputs["baseline"] = expand(rules.evaluate.output.cell, **baseline.wildcards)
+    if coding:
+        shards, codes = baseline.system.data.shards, rules.encode.output.codes
+        inputs["trained"] = bags_of(baseline.wildcards)
+        inputs["codes"] = expand(codes, words=coding.key, test=CLEAN, shard=shards)
+        inputs["codebook"] = codebooks_of(coding)[:1]
+    return inputs

@@ -64,3 +64,7 @@ class Classifier(Settings):
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         """Return (rows, tags) probabilities from each member; most classifiers have one."""
         raise NotImplementedError
+
+    def linear_weights(self, state: State) -> np.ndarray | None:
+        """Return (dims, tags) weights, if the classifier has any, for `listen.html` to show."""
+        return None

@@ -62,6 +62,9 @@ class Logistic(_Probe):
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         return [sigmoid(apply_layer(state["weights"], X).astype(float), PLAIN)]
 
+    def linear_weights(self, state: State) -> np.ndarray:
+        return state["weights"][:-1]
+
 
 class Perceptron(_Probe):
     """scikit-learn's `MLPClassifier` on z-scores: by default 256 ReLU units, 30 epochs."""

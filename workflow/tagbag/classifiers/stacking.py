@@ -57,3 +57,6 @@ class StackedSvm(Classifier):
         if "second" in state:
             scores = scores + apply_layer(state["second"], scores)
         return [sigmoid(scores, state["sigmoids"])]
+
+    def linear_weights(self, state: State) -> np.ndarray:
+        return state["first"][:-1]

@@ -1,6 +1,6 @@
 """Pooling the clips of a data set whose instances are in shards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,14 +36,18 @@ def _codebooks(path: Path) -> int:
         return int(file.attrs.get("codebooks", 1))
 
 
-def _instances(path: Path, book: int) -> Iterator[tuple[str, Instances]]:
+def stored_instances(
+    path: Path, book: int, clips: Container[str]
+) -> Iterator[tuple[str, Instances]]:
+    """Yield the frames, or the codes under one codebook, of those ``clips`` that a shard has."""
     with reading(path) as file:
         if FRAMES in file:
-            yield from ((clip, rows[:]) for clip, rows in arrays(file, FRAMES).items())
+            yield from ((c, rows[:]) for c, rows in arrays(file, FRAMES).items() if c in clips)
             return
         starts, atoms = arrays(file, f"{book}/starts"), int(file.attrs["atoms"])
         for clip, entries in arrays(file, f"{book}/entries").items():
-            yield clip, unpack(entries[:].ravel(), starts[clip][:].ravel(), atoms)
+            if clip in clips:
+                yield clip, unpack(entries[:].ravel(), starts[clip][:].ravel(), atoms)
 
 
 class StoredClips:
@@ -60,10 +64,9 @@ class StoredClips:
         pooled, most, pooling = {}, 0, self.settings.poolings[part]
         self._latest.pop(part, None)
         for path in self._shards[part]:
-            for name, instances in _instances(path, book):
-                if name in contents:
-                    pooled[name] = bagging.pool(instances, contents[name], pooling, bags)
-                    most = max(most, instances.shape[0])
+            for name, instances in stored_instances(path, book, contents):
+                pooled[name] = bagging.pool(instances, contents[name], pooling, bags)
+                most = max(most, instances.shape[0])
         self._latest[part] = (book, bags), pooled, most
 
     def pool(

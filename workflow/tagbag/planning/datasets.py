@@ -49,7 +49,7 @@ class DataSet:
             for clip in clips
         ]
 
-    def _seconds(self, clips: list[Listed]) -> float:
+    def seconds_of(self, clips: list[Listed]) -> float:
         return sum(self._files[file].seconds for file in sorted({clip["file"] for clip in clips}))
 
     @cached_property
@@ -59,14 +59,14 @@ class DataSet:
 
     @cached_property
     def seconds(self) -> float:
-        return self._seconds(self.listing)
+        return self.seconds_of(self.listing)
 
     def sharded(self, clips: list[Listed], middle_seconds: int | None = None) -> list[str]:
         """Write a manifest for each shard, and return their keys.
 
         Clips are split by a hash of the file's name, so that a new clip touches one shard.
         """
-        seconds, count = self._seconds(clips), FEWEST_SHARDS
+        seconds, count = self.seconds_of(clips), FEWEST_SHARDS
         while count * CLIPS_PER_SHARD < len(clips) or count * SECONDS_PER_SHARD < seconds:
             count *= 2
         by_index: dict[int, list[Listed]] = {} if clips else {0: []}
