@@ -12,7 +12,7 @@ from tagbag.audio.decode import decode
 from tagbag.dataset import fingerprints
 from tagbag.dataset.collection import Clip, Collection
 from tagbag.dataset.fingerprints import fingerprint, near_copies
-from tagbag.dataset.folds import assign_folds
+from tagbag.dataset.folds import assign_folds, merge_groups
 from tagbag.dataset.manifest import Inspected
 from tagbag.dataset.splitting import labels_of, make_splits, plan_folds
 from tagbag.dataset.summary import summarise
@@ -133,3 +133,21 @@ def test_tones_and_shared_noise_are_not_taken_for_copies():
     signals = [*tones, *(tone * np.exp(-time) for tone in tones), *(t + hiss for t in tones[:3])]
     prints = [fingerprint(soxr.resample(signal, 22050, fingerprints.RATE)) for signal in signals]
     assert near_copies([*prints, fingerprint(np.zeros(9000)), fingerprint(np.ones(3))]) == []
+
+
+def test_groups_are_joined_through_shared_content():
+    assert merge_groups(["x", "", "y", "y", ""], ["1", "2", "1", "3", "4"]).tolist() == [
+        0,
+        1,
+        0,
+        0,
+        2,
+    ]
+
+
+def test_folds_spread_every_tag():
+    rng = np.random.default_rng(0)
+    Y, groups = rng.random((600, 12)) < np.geomspace(0.03, 0.5, 12), rng.integers(200, size=600)
+    folds = assign_folds(Y, groups, 5, 0)
+    shares = np.array([Y[folds == fold].sum(axis=0) for fold in range(5)]) / Y.sum(axis=0)
+    assert np.abs(shares - 0.2).max() < 0.08 and np.ptp(np.bincount(folds)) < 12

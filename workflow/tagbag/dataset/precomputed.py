@@ -84,6 +84,11 @@ def list_rows(path: Path) -> list[str]:
         raise TagbagError(f"{path}: {cause}. Check 'precomputed'.") from None
 
 
+def table_columns(path: Path) -> tuple[str, ...]:
+    """Return the names of the features in a file of several clips."""
+    return () if path.suffix.lower() in HDF5 else FeatureTable(path).values().names
+
+
 def usual_columns(paths: list[Path]) -> tuple[str, ...]:
     """Return the header that most of the first few tables of frames have."""
     headers: Counter[tuple[str, ...]] = Counter()

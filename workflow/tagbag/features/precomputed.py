@@ -7,3 +7,4 @@ class Precomputed(Features):
     """Instances that were extracted elsewhere, and are read as they are."""
 
     kind: str = "precomputed"
+    columns: tuple[str, ...] = ()  # their names, in a saved model whose tables had headers

@@ -93,7 +93,7 @@ class Model:
         """Return the pooled vectors and the hash of a file of features, or raise `UnusableClip`."""
         from tagbag.dataset.precomputed import read_instances
 
-        (values,) = read_instances(path, [None])
+        (values,) = read_instances(path, [None], getattr(self.features[0], "columns", ()))
         if isinstance(values, UnusableClip):
             raise values
         content = values_hash(values)

@@ -15,7 +15,7 @@ from tagbag.settings.words import Words
 # A header holds every setting, so that no default can change what a saved model does. These are
 # the settings that were added after format 1, with the values that mean what was done before.
 ADDED: dict[str, dict[str, Any]] = {
-    "features": {"seconds": None, "revision": None, "device": "auto"},
+    "features": {"seconds": None, "columns": (), "revision": None, "device": "auto"},
     "classifier": {"shape": "gaussian"},
 }
 # Format 1 names only a classifier's kind. None of these is used once it is trained.

@@ -57,7 +57,7 @@ def cells_of(
     cells += [Cell(system, degraded(data, name)) for name in settings.degrade]
     for name in settings.test_on:
         try:
-            other = sources.find(name)
+            other = sources.find(name).in_order_of(data)
         except Unavailable as reason:
             notes.append(f"The test on {name} was not run. {reason}")
             continue

@@ -3,10 +3,12 @@
 import zlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from tagbag.dataset.collection import Clip, Collection
 from tagbag.dataset.manifest import Listed, Manifest
+from tagbag.dataset.spelling import tag_key
 from tagbag.dataset.splitting import plan_folds
 from tagbag.errors import TagbagError
 from tagbag.kinds import module_of
@@ -86,6 +88,25 @@ class DataSet:
     @cached_property
     def shards(self) -> list[str]:
         return self.sharded(self.listing)
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        """The names of the precomputed columns, if they have any."""
+        root, clips = self.collection.root, self.collection.clips
+        if not (clips and clips[0].row):
+            return self.collection.features
+        from tagbag.dataset.precomputed import table_columns
+
+        return table_columns(Path(root, clips[0].file))
+
+    def in_order_of(self, other: "DataSet") -> "DataSet":
+        """Return this data set with its precomputed columns matched to those of ``other``."""
+        own, wanted = self.feature_names, other.feature_names
+        if not (own and wanted) or own == wanted:
+            return self
+        if differing := {*map(tag_key, own)} ^ {*map(tag_key, wanted)}:
+            raise TagbagError(f"Only one of the data sets has the feature {min(differing)!r}.")
+        return replace(self, collection=replace(self.collection, features=wanted))
 
     @cached_property
     def inspected_shards(self) -> list[str]:

@@ -90,11 +90,12 @@ class Plan:
         if not (cell := self.experiment(name).exported):
             raise TagbagError(f"experiment {name}: set `export: true` to get its model.")
         recipe, seed = cell.system.variant.recipe, cell.system.variant.seed
+        parts = recipe.parts
+        if columns := cell.system.data.feature_names:
+            parts = [replace(parts[0], features=parts[0].features.changed(columns=columns))]
         header = {
             "recipe": recipe.name,
-            "parts": [
-                SavedPart.of(each.features, each.pooling, each.words) for each in recipe.parts
-            ],
+            "parts": [SavedPart.of(each.features, each.pooling, each.words) for each in parts],
             "classifier": recipe.classifier,
             "bagging": vars(cell.bagging),
             "seed": seed,
