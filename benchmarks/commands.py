@@ -1,52 +1,32 @@
-"""Each recipe and command, as a user waits for it, against the duration of the music."""
+"""Training and tagging with `fusion`, as a user waits for them."""
 
+import os
 import shutil
 import subprocess
+import sys
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
-import pandas as pd
+import av
+import numpy as np
+import psutil
 import soundfile
-import yaml
 
 import music
-from runs import ROOT, TAGBAG, Cost, measure, profile, workflow
+from runs import TAGBAG, first_release, measure, megabytes
 from tagbag.audio.decode import decode
+from tagbag.audio.identity import identify
+from tagbag.dataset.cells import write_csv
 from tagbag.dataset.reading import read_collection
 from tagbag.settings.dataset import DataSetSettings
 
 COLUMNS = "--clip-column=Song", "--tag-column=MoodsStr", "--tag-column=GenresStr"
-
-
-def seconds_of(*files: Path) -> float:
-    return sum(soundfile.info(file).duration for file in files)
-
-
-def row(what: str, duration: float, cost: Cost, check: str = "") -> dict:
-    return {
-        "what": what,
-        "against": "real time",
-        "theirs": duration,
-        "ours": cost.wall,
-        "check": check or f"largest process {cost.peak_mb:.0f} MB",
-    }
-
-
-def recipes(data: Path) -> Iterator[dict]:
-    duration = seconds_of(*(data / "4q/audios").iterdir())
-    datasets = {"4q-half": {"path": str(data / "4q")}}
-    listed = yaml.safe_load((ROOT / "config/examples/4q-recipes.yaml").read_text())["experiments"]
-    larger = {"features.model": "openai/whisper-base", "features.layers": [3]}
-    for experiment in [*listed, listed[-1] | {"name": "embeddings, whisper-base", "set": larger}]:
-        what, experiment = experiment["name"], experiment | {"name": "e"}
-        with TemporaryDirectory() as scratch:
-            cost = workflow(Path(scratch), {"datasets": datasets, "experiments": [experiment]})
-            auc = (
-                pd.read_csv(f"{scratch}/results/scores.csv").query("metric == 'rauc'").value.mean()
-            )
-            check = f"AUC {auc:.3f}; {cost.cpu:.0f} CPU seconds: {profile(Path(scratch))}"
-        yield row(what, duration, cost, check)
+UNCACHED = {"TAGBAG_CACHE_GB": "0"}
+SONGS, CLIPS_A_SONG = 500, 8
 
 
 def long_file(files: list[Path], path: Path, seconds: float) -> Path:
@@ -58,47 +38,99 @@ def long_file(files: list[Path], path: Path, seconds: float) -> Path:
 
 
 def commands(data: Path) -> Iterator[dict]:
+    """Without the cache of features."""
     entry = music.four_q(data)
     audio, files = entry["audio"], sorted(Path(entry["audio"]).iterdir())
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
 
         def timed(what: str, heard: list[Path], *arguments: object) -> dict:
-            return row(what, seconds_of(*heard), measure(TAGBAG, *arguments, cwd=folder))
+            cost = measure(TAGBAG, *arguments, cwd=folder, **UNCACHED)
+            return {
+                "Command": what,
+                "Time (s)": cost.wall,
+                "Speed (x real time)": sum(identify(file).seconds for file in heard) / cost.wall,
+                "Largest process (MB)": cost.peak_mb,
+            }
 
         (folder / "few").mkdir()
         for file in files[:50]:
             shutil.copy(file, folder / "few")
         learn = entry["tags"], *COLUMNS, "-o", "model"
-        measure(TAGBAG, "train", "few", *learn, cwd=folder)  # compiles
-        yield timed("`train`, 50 clips, two cores", files[:50], "train", "few", *learn)
-        yield timed(
-            "`train`, 446 clips, two cores", files, "train", audio, *learn, "--min-clips=20"
-        )
-        yield timed("`tag`, one clip, cold start", files[:1], "tag", "model", files[0])
-        yield timed("`tag`, 446 clips, one core", files, "tag", "model", audio, "--cores=1")
-        yield timed("`tag`, 446 clips, two cores", files, "tag", "model", audio)
-        hours = long_file(files, folder / "hours.flac", 3 * 3600)
-        yield timed("`tag`, one three-hour file", [hours], "tag", "model", hours)
+        measure(TAGBAG, "train", "few", *learn, cwd=folder, **UNCACHED)  # compiles
+        yield timed("`train`, 50 clips", files[:50], "train", "few", *learn)
+        yield timed("`train`, 446 clips", files, "train", audio, *learn, "--min-clips=20")
+        yield timed("`tag`, one clip", files[:1], "tag", "model", files[0])
+        yield timed("`tag musicnn-msd`, one clip", files[:1], "tag", "musicnn-msd", files[0])
+        yield timed("`tag`, 446 clips", files, "tag", "model", audio)
+        hour = long_file(files, folder / "hour.flac", 3600)
+        yield timed("`tag --whole`, a one-hour file", [hour], "tag", "model", hour, "--whole")
         song = long_file(files, folder / "song.flac", 300)
         yield timed("`tag --timeline`, five minutes", [song], "tag", "model", song, "--timeline=t")
-        with open(folder / "tagged.csv", "w") as saved:
-            command = [TAGBAG, "tag", "model", audio, "--all", "--format=csv"]
-            subprocess.run(command, cwd=folder, stdout=saved, check=True)
-        yield timed("`search`, 446 tagged clips", files, "search", "tagged.csv", "Jazz")
 
-        clips, tags = (
-            read_collection(DataSetSettings.read(entry)).clips,
-            ("Jazz", "Electronic", "Pop/Rock", "Aggressive"),
-        )
-        pairs = (f"{audio}/{c.file}\t{tag}\n" for c in clips[:300] for tag in c.tags if tag in tags)
-        (folder / "train").write_text("".join(pairs))
-        (folder / "test").write_text("".join(f"{audio}/{c.file}\n" for c in clips[300:]))
-        listed = {
-            line.split("\t")[0]
-            for f in ("train", "test")
-            for line in (folder / f).read_text().splitlines()
-        }
-        arguments = ["-TrainAndClassify", "-numThreads", "2", "scratch", "train", "test", "a", "b"]
-        what = f"`mirex -TrainAndClassify`, {len(listed)} clips, two cores"
-        yield timed(what, [*map(Path, listed)], "mirex", *arguments)
+
+def _songs(data: Path, folder: Path) -> None:
+    """Make synthetic four-minute MP3s, each of eight 4Q clips end to end, with the first's tags."""
+    collection = read_collection(DataSetSettings.read(music.four_q(data)))
+    paths = [Path(collection.root, clip.file) for clip in collection.clips]
+    formats = [*map(_format, paths)]
+    commonest = Counter(formats).most_common(1)[0][0]
+    usual = [at for at, each in enumerate(formats) if each == commonest]
+    rng, rows = np.random.default_rng(0), []
+    (folder / "songs").mkdir(parents=True)
+    for song in range(SONGS):
+        chosen = rng.choice(usual, CLIPS_A_SONG, replace=False)
+        with av.open(folder / f"songs/{song}.mp3", "w") as joined:
+            _append_packets(joined, [paths[at] for at in chosen])
+        rows.append((song, chosen[0], "; ".join(collection.clips[chosen[0]].tags)))
+    write_csv(folder / "tags.csv", ["clip", "artist", "tags"], rows)
+
+
+def _format(path: Path) -> tuple[int, int]:
+    info = soundfile.info(path)
+    return info.samplerate, info.channels
+
+
+def _append_packets(joined: av.container.OutputContainer, paths: list[Path]) -> None:
+    stream, position = None, 0
+    for path in paths:
+        with av.open(path) as clip:
+            stream = stream or joined.add_stream_from_template(clip.streams.audio[0])
+            for packet in filter(lambda packet: packet.size, clip.demux(audio=0)):
+                packet.stream, packet.pts, packet.dts = stream, position, position
+                position += packet.duration
+                joined.mux(packet)
+
+
+def _watched(folder: Path, **environment: str) -> tuple[float, float, float]:
+    """Train. Return the seconds, and the peaks in MB of all processes' memory and of scratch."""
+    (scratch := folder / "scratch").mkdir(exist_ok=True)
+    command = [TAGBAG, "train", "songs", "tags.csv", "-o", "model", "--min-clips=20", "--cores=2"]
+    environment = os.environ | UNCACHED | {"TMPDIR": str(scratch)} | environment
+    start, memory, disk = perf_counter(), 0, 0
+    with psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error, OSError):  # a worker or a file has just gone
+                family = [process, *process.children(recursive=True)]
+                memory = max(memory, sum(each.memory_info().rss for each in family))
+                disk = max(disk, megabytes(scratch))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(2)
+    if process.returncode:
+        sys.exit("Training failed.")
+    return perf_counter() - start, memory / 1e6, disk
+
+
+def long_songs(data: Path) -> Iterator[dict]:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        _songs(data, folder)
+        before = _watched(folder, **first_release(folder / "release"))
+        for what, (seconds, memory, disk) in (("0.1.0", before), ("Now", _watched(folder))):
+            yield {
+                "Release": what,
+                "Time (s)": seconds,
+                "Speed-up (x)": before[0] / seconds,
+                "All processes (MB)": memory,
+                "Scratch (MB)": disk,
+            }

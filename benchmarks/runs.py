@@ -1,5 +1,6 @@
 """Timing a call, or the product in a process of its own."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -15,6 +16,7 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 TAGBAG = Path(sys.executable).with_name("tagbag")
+FIRST_RELEASE = "2a07b93"
 
 
 class Cost(NamedTuple):
@@ -61,18 +63,29 @@ def workflow(
     return measure(TAGBAG, "run", *arguments, *options, cwd=folder, **environment)
 
 
+def first_release(folder: Path) -> dict[str, str]:
+    """Unpack release 0.1.0 from git, and return the environment under which commands run it."""
+    folder.mkdir(parents=True)
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", FIRST_RELEASE])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(folder / "workflow", quiet=1)
+    return {"PYTHONPATH": str(folder / "workflow")}
+
+
 def stages(folder: Path) -> dict[str, list[dict]]:
-    """Return the CPU seconds and peak memory of each stage's jobs."""
+    """Return the records of each rule's jobs."""
     found = defaultdict(list)
-    for mark in folder.glob("results/store/*/*/finished"):
-        found[mark.parts[-3]].append(json.loads(mark.read_text()))
+    for path in folder.glob("results/store/**/*.job.json"):
+        record = json.loads(path.read_text())
+        found[record["rule"]].append(record)
     return found
 
 
 def profile(folder: Path) -> str:
+    """Name the rules that took the most CPU seconds."""
     seconds = {stage: sum(j["cpu_seconds"] for j in jobs) for stage, jobs in stages(folder).items()}
     return ", ".join(
-        f"{stage} {seconds[stage]:.0f}" for stage in sorted(seconds, key=seconds.get)[:-7:-1]
+        f"{stage} {seconds[stage]:.0f}" for stage in sorted(seconds, key=seconds.get)[:-6:-1]
     )
 
 

@@ -1,23 +1,23 @@
-"""The 4Q sweep through the workflow, from audio to figures."""
+"""The workflow on 4Q, from audio to the report: its speed, its overhead and its disk."""
 
-import shutil
+import os
+import re
+import shlex
+import subprocess
 from collections.abc import Iterator
 from contextlib import chdir, redirect_stdout
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
 import pandas as pd
-import soundfile
 import yaml
-from tagbag.jobs.job import Job
 
-import music
-from runs import ROOT, megabytes, profile, timed, workflow
-from tagbag.features.extraction import extract, open_recording
-from tagbag.words.codebook import learn_codebook
-from tagbag.words.coder import WordCoder
+from runs import ROOT, TAGBAG, first_release, megabytes, profile, workflow
+from tagbag.audio.identity import identify
+from tagbag.jobs.__main__ import run_job
+
+DEMO = {"datasets": {"demo": {"clips": 24}}}
 
 
 def config(data: Path, **changes: object) -> dict:
@@ -28,98 +28,104 @@ def config(data: Path, **changes: object) -> dict:
     }
 
 
-def work_alone(folder: Path) -> float:
-    """Return the CPU time of a run's jobs, run again in this process with everything loaded."""
-
-    marks = sorted(folder.glob("results/store/*/*/finished"), key=lambda m: m.stat().st_mtime_ns)
-    jobs = [Job.read(mark.with_name("job.json")) for mark in marks]
-    with chdir(folder), redirect_stdout(None):
-        for job in {job.stage: job for job in jobs}.values():
-            job.run()
-        start = process_time()
-        for job in jobs:
-            job.run()
-    return process_time() - start
+def baseline(data: Path, recipe: str) -> dict:
+    return config(data) | {"experiments": [{"name": "e", "dataset": "4q-half", "recipe": recipe}]}
 
 
-def whole(data: Path) -> Iterator[dict]:
+def aucs(folder: Path) -> pd.Series:
+    scores = pd.read_csv(folder / "results/scores.csv").query("metric == 'rauc'")
+    return scores.groupby(["bagging", "K", "q"], dropna=False).value.mean()
+
+
+def compile_kernels(folder: Path, *recipes: str, **environment: str) -> None:
+    experiments = [{"name": name, "dataset": "demo", "recipe": name} for name in recipes]
+    workflow(folder, DEMO | {"experiments": experiments}, "results/scores.csv", **environment)
+
+
+def against_release(data: Path) -> Iterator[dict]:
+    recipes = "audio-words", "mirex2009", "fusion"
+    configs = {"The whole sweep": config(data)} | {f"`{r}`": baseline(data, r) for r in recipes}
     with TemporaryDirectory() as scratch:
-        first, two, one = (Path(scratch, name) for name in ("first", "two", "one"))
-        cache = {"NUMBA_CACHE_DIR": f"{scratch}/compiled"}
-        compiling = workflow(first, config(data), **cache)
-        full = workflow(two, config(data), **cache)
-        hours = sum(soundfile.info(f).duration for f in (data / "4q/audios").iterdir()) / 3600
-        disk = ", ".join(
-            f"{megabytes(two / 'results/store' / stage) / hours:.0f} MB of {what}"
-            for stage, what in (("frame", "frames"), ("encode", "codes (five dictionaries)"))
-        )
-        single = workflow(one, config(data), cores=1, **cache)
-        same = (one / "results/scores.csv").read_bytes() == (
-            two / "results/scores.csv"
-        ).read_bytes()
-        yield {
-            "what": "The whole sweep, two cores",
-            "against": "one core",
-            "theirs": single.wall,
-            "ours": full.wall,
-            "check": f"scores {'identical' if same else 'DIFFER'}; largest process "
-            f"{full.peak_mb:.0f} MB; CPU seconds: {profile(two)}; per hour of audio, {disk}",
-        }
-        share = partial(dict, against="the whole sweep", theirs=full.wall, share=True)
-        yield share(what="A run with nothing to do", ours=workflow(two, config(data), **cache).wall)
-        more = config(data, q=[*config(data)["experiments"][0]["q"], 0.55])
-        yield share(what="One more q", ours=workflow(two, more, **cache).wall)
-        work = work_alone(one)
-        for what, cost in (("kernels cached", full), ("first run, compiling too", compiling)):
-            yield share(
-                what=f"Snakemake and imports; {what}",
-                against="that run's CPU time",
-                theirs=cost.cpu,
-                ours=cost.cpu - work,
-                check="all but the time of the same jobs in one warm process",
-            )
+        release = first_release(Path(scratch, "release"))
+        for name, environment in (("old", release), ("new", {})):
+            compile_kernels(Path(scratch, name), *recipes, **environment)
+        for what, each in configs.items():
+            old, new = Path(scratch, f"old {what}"), Path(scratch, f"new {what}")
+            before, now = workflow(old, each, **release), workflow(new, each)
+            yield {
+                "Run": what,
+                "0.1.0 (s)": before.wall,
+                "Now (s)": now.wall,
+                "Speed-up (x)": before.wall / now.wall,
+                "Baseline's AUC, then and now": f"{aucs(old).iloc[-1]:.3f}, {aucs(new).iloc[-1]:.3f}",
+                "CPU seconds now": profile(new),
+            }
 
 
-def reference(data: Path) -> Iterator[dict]:
-    def aucs(folder: Path) -> pd.Series:
-        scores = pd.read_csv(folder / "results/scores.csv").query("metric == 'rauc'")
-        return scores.groupby(["bagging", "K", "q"], dropna=False).value.mean()
-
+def against_reference(data: Path) -> Iterator[dict]:
     with TemporaryDirectory() as scratch:
         fast, slow = Path(scratch, "fast"), Path(scratch, "slow")
-        workflow(Path(scratch, "demo"), {})  # compiles
+        compile_kernels(Path(scratch, "demo"), "audio-words")
         ours = workflow(fast, config(data))
-        shutil.rmtree(fast)
         theirs = workflow(slow, config(data, solver="reference"))
         expected, seconds = aucs(slow), profile(slow)
         workflow(slow, config(data, set={"features.learner": "reference"}))
         yield {
-            "what": "The whole sweep, two cores",
-            "against": "`solver: reference`",
-            "theirs": theirs.wall,
-            "ours": ours.wall,
-            "check": f"on shared dictionaries, the {len(expected)} cells' AUC differ by at most "
-            f"{(aucs(slow) - expected).abs().max():.4f}; the reference's CPU seconds: {seconds}",
+            "`solver: reference` (s)": theirs.wall,
+            "`fast` (s)": ours.wall,
+            "Speed-up (x)": theirs.wall / ours.wall,
+            "Largest gap in AUC": f"{(aucs(slow) - expected).abs().max():.4f}",
+            "The reference's CPU seconds": seconds,
         }
 
 
-def words(data: Path) -> Iterator[dict]:
-    files, settings = sorted((data / "4q/audios").iterdir()), music.PART.extractor
-    codebook = learn_codebook(music.stacks(data), music.WORDS)
-    decoding = timed(lambda: [len(soundfile.read(f, dtype="float32")[0]) for f in files])[0]
-    framing = timed(
-        lambda: [len([*extract(open_recording(f, settings), settings)]) for f in files]
-    )[0]
-    for share in (1, 0.5, 0.25):
-        encode = WordCoder(codebook, music.WORDS | {"share": share}).encode
-        ours = timed(
-            lambda e=encode: [e(extract(open_recording(f, settings), settings)).nnz for f in files]
-        )[0]
-        yield {
-            "what": f"Audio to audio words, `share: {share}`",
-            "against": "decoding alone",
-            "theirs": decoding,
-            "ours": ours,
-            "share": True,
-            "check": f"{framing:.1f} s of it are decoding, resampling and spectra",
-        }
+def work_alone(folder: Path) -> float:
+    """Return the CPU time of a run's jobs, run again in this process with everything loaded."""
+    command = [TAGBAG, "run", "--configfile=config.yaml", "-n", "-p", "--forcerun", "inspect"]
+    listed = subprocess.check_output([*command, "frame_for_now"], cwd=folder, text=True)
+    found = re.findall(r"printf '%s\\0' (.*) \| \S+ -P \S+ (\w+) 2>&1", listed)
+    jobs = [(name, shlex.split(words)) for words, name in found]
+    with chdir(folder), redirect_stdout(None):
+        for name, words in [*(job for job in jobs if job[0] == "frame"), *dict(jobs).items()]:
+            run_job(name, words)
+        start = process_time()
+        for name, words in jobs:
+            run_job(name, words)
+    return process_time() - start
+
+
+def overhead(data: Path) -> Iterator[dict]:
+    with TemporaryDirectory() as scratch:
+        first, second = Path(scratch, "first"), Path(scratch, "second")
+        cache = {"NUMBA_CACHE_DIR": f"{scratch}/compiled"}
+        compiling = workflow(first, config(data), **cache)
+        full = workflow(second, config(data), **cache)
+        work = work_alone(first)
+        more = config(data, q=[*config(data)["experiments"][0]["q"], 0.55])
+        for what, part, whole in (
+            ("Snakemake and starting jobs, in CPU time", full.cpu - work, full.cpu),
+            ("The same and compiling, in a first run", compiling.cpu - work, compiling.cpu),
+            ("A run with nothing to do", workflow(second, config(data), **cache).wall, full.wall),
+            ("One more q", workflow(second, more, **cache).wall, full.wall),
+        ):
+            yield {
+                "What": what,
+                "Time (s)": part,
+                "The sweep (s)": whole,
+                "Share (%)": 100 * part / whole,
+            }
+
+
+def disk(data: Path) -> Iterator[dict]:
+    """The corpus is the folder in ``TAGBAG_CORPUS``."""
+    hours = sum(identify(file).seconds for file in (data / "4q/audios").iterdir()) / 3600
+    outside = {"features.corpus": os.environ["TAGBAG_CORPUS"]}
+    for what, changes in (("Five, one a fold", {}), ("One, from a corpus", {"set": outside})):
+        with TemporaryDirectory() as scratch:
+            workflow(Path(scratch), config(data, **changes))
+            results = Path(scratch, "results")
+            yield {
+                "Dictionaries": what,
+                "All of `results/` (MB an hour)": megabytes(results) / hours,
+                "Codes (MB an hour)": megabytes(results / "store/codes") / hours,
+            }

@@ -11,7 +11,6 @@ import json
 import os
 import resource
 import sys
-from collections.abc import Callable
 from importlib import import_module, util
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -26,11 +25,13 @@ def _value(words: list[str], annotation: Any) -> Any:
     return annotation(word) if annotation in (str, int, float, Path) else json.loads(word)
 
 
-def _run(name: str, function: Callable[..., None]) -> None:
+def run_job(name: str, words_given: list[str]) -> None:
+    """Call the job, and then write its record."""
+    function = import_module(f"tagbag.jobs.{name}").run
     parameters = inspect.signature(function).parameters
     options = {f"--{key}" for key in (*parameters, "inputs", "outputs", "record")}
     given: dict[str, list[str]] = {}
-    for word in os.fsdecode(sys.stdin.buffer.read()).split("\0")[:-1]:
+    for word in words_given:
         if word in options:
             words = given[word[2:]] = []
         else:
@@ -64,11 +65,11 @@ if __name__ == "__main__":
     spec.loader.exec_module(sys.modules["tagbag"])
     status = 0
     try:
-        module = import_module(f"tagbag.jobs.{sys.argv[1]}")
+        import_module(f"tagbag.jobs.{sys.argv[1]}")
         gc.freeze()
         gc.set_threshold(50_000)
         gc.enable()
-        _run(sys.argv[1], module.run)
+        run_job(sys.argv[1], os.fsdecode(sys.stdin.buffer.read()).split("\0")[:-1])
     except (sys.modules["tagbag"].TagbagError, OSError) as error:
         print(f"tagbag: {error}", file=sys.stderr)
         status = 1
