@@ -10,12 +10,12 @@ import numpy as np
 
 from tagbag.evaluation.grid import NO_BAGGING, Point
 from tagbag.evaluation.intervals import Estimate, differences, score_estimates, tag_estimates
-from tagbag.evaluation.metrics import METRICS, defined_mean, tabled
+from tagbag.evaluation.metrics import METRICS, defined_mean
 from tagbag.evaluation.summary import Comparison, Score, TagSummary
 from tagbag.evaluation.variants import ScoredGrid
 
 # The papers compare on these too, though no table of ours has a column for them.
-_COMPARED = {"p_at_10", "f_score_nam", "tag_f_score", *(m.name for m in tabled(METRICS, "second"))}
+_ALSO_COMPARED = {"p_at_10", "f_score_nam", "tag_f_score"}
 
 
 def _deviation(values: list[float]) -> float:
@@ -85,7 +85,11 @@ def compare(grids: list[ScoredGrid]) -> list[Comparison]:
     """
     found = []
     for kind, first, point, second, rival in _pairs(grids):
-        ours = {name: each for name, each in first.replicates[point].items() if name in _COMPARED}
+        ours = {
+            name: each
+            for name, each in first.replicates[point].items()
+            if name in _ALSO_COMPARED or METRICS[name].prominence != "detail"
+        }
         gaps = differences(ours, second.replicates[rival], first.held_out, second.held_out)
         found += [
             Comparison(

@@ -50,12 +50,11 @@ def _differing_tests(systems: list[System]) -> list[str]:
 
 def scores_table(data: str, systems: list[System], chance: dict[str, float]) -> Table:
     metrics = main_metrics(systems)
-    bold = " Bold: the highest, whether or not its lead is significant." * (len(systems) > 1)
     table = Table(
         f"Scores on {data}: {wording.sizes(systems[0].held_out)}.",
         [Column("System", words=True), *(Column(metric.heading) for metric in metrics)],
         [
-            f"{wording.legend(metrics)} Chance gives every clip each tag's overall share.{bold}",
+            f"{wording.legend(metrics)} Chance gives every clip each tag's overall share.",
             *_differing_tests(systems),
         ],
         may_be_narrow=True,
@@ -78,7 +77,7 @@ def differences_table(data: str, systems: list[System], found: Differences) -> T
         [
             "Brackets: paired 95% bootstrap interval, not corrected. p: two-sided, with Holm's "
             f"correction for {wording.counted(len(found), 'pair')}, metric by metric."
-            + " The CSV file has them all."
+            + " Only those with the first are shown."
             * (len(shown) < len(found))
         ],
     )
@@ -116,6 +115,12 @@ def dataset_table(summaries: list[Summary]) -> tuple[Table, list[System]]:
         if baseline.condition.train_share < 1:
             share = wording.condition_label(baseline.condition, summary)
             table.notes.append(f"{system.label} had {share}.")
+        pr_auc, rauc = system.scores["pr_auc"].value, system.scores["rauc"].value
+        if pr_auc < baseline.chance["pr_auc"] and rauc > 0.5 and len(system.held_out.folds) > 1:
+            table.notes.append(
+                "PR-AUC can fall below chance where ROC-AUC does not: it ranks all folds' clips "
+                "together, and a fold with many of a tag's clips was trained on few."
+            )
         if unscored := summary.variants[0].undefined_folds:
             table.notes.append(
                 f"ROC-AUC leaves out {unscored} of {len(system.held_out.folds)} folds, in which no "

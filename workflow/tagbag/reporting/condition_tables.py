@@ -78,7 +78,7 @@ def _table(summaries: list[Summary], kind: str, blocks: dict[Condition, list[Row
             "Brackets: 95% bootstrap interval."
             + (f" Change: from {_CHANGE_FROM[kind]}, paired." if changes else "")
             + " Minus first: paired with a block's first system; p has Holm's correction over the "
-            "block's pairs. Bold: the highest of a block." * rivals
+            "block's pairs." * rivals
         ],
         blocks_are="Condition",
         may_be_narrow=True,

@@ -74,6 +74,12 @@ class Table:
 
     @property
     def all_notes(self) -> list[str]:
+        """With the meaning of bold type, if there is any."""
+        bold = any(entry.bold for block in self.blocks for row in block.rows for entry in row)
+        return self.plain_notes + ["Bold: the best, whether or not its lead is significant."] * bold
+
+    @property
+    def plain_notes(self) -> list[str]:
         marked = (f"{mark} {note}" for note, mark in self._marks.items())
         return list(dict.fromkeys(filter(None, [*self.notes, *marked])))
 

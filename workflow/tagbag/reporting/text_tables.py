@@ -54,5 +54,5 @@ def plain_lines(table: Table) -> list[str]:
     return [
         *textwrap.wrap(table.caption, _TERMINAL_WIDTH),
         *("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
-        *(line for note in table.all_notes for line in textwrap.wrap(note, _TERMINAL_WIDTH)),
+        *(line for note in table.plain_notes for line in textwrap.wrap(note, _TERMINAL_WIDTH)),
     ]

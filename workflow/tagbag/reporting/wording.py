@@ -24,7 +24,7 @@ def sizes(held_out: HeldOut) -> str:
         counted(held_out.clips, "test clip"),
         counted(len(held_out.tags), "tag") + " (one a clip)" * held_out.single_label,
         counted(held_out.groups, "group"),
-        counted(len(held_out.folds), "fold"),
+        *[f"{len(held_out.folds)} folds"] * (len(held_out.folds) > 1),
     ]
     return ", ".join(parts)
 

@@ -61,7 +61,7 @@ _mirex = partial(_detail, needs="priors")
 _of_classes = partial(Metric, pooled=True, needs="single_label")
 
 _TABLE = [
-    Metric("rauc", "ROC-AUC", retrieval.roc_auc, "per tag and fold, then averaged"),
+    Metric("rauc", "ROC-AUC", retrieval.roc_auc, "of each tag's ranking of a test fold, averaged"),
     Metric(
         "aauc", "Clip ROC-AUC", by_clip.clip_auc, "of each clip's ranking of the tags", "second"
     ),
@@ -112,7 +112,7 @@ _TABLE = [
         "pr_auc",
         "PR-AUC",
         retrieval.pr_auc,
-        "average precision per tag over all test clips, then averaged",
+        "each tag's average precision over all test clips, averaged",
         pooled=True,
     ),
     _of_classes("accuracy", "Accuracy", classes.accuracy, "of each clip's best tag"),
