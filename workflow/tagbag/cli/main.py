@@ -18,6 +18,7 @@ def _app() -> "typer.Typer":
         caching,
         checking,
         mirex,
+        scoring,
         searching,
         suggesting,
         tagging,
@@ -48,6 +49,7 @@ def _app() -> "typer.Typer":
     app.command()(caching.cache)
     app.command(context_settings=verbatim)(workflow.run)
     app.command()(workflow.clean)
+    app.command()(scoring.score)
     app.command(context_settings=verbatim)(mirex.mirex)
 
     @app.callback(invoke_without_command=True)

@@ -34,12 +34,15 @@ def _overrides(pairs: list[str]) -> dict[str, Any]:
 
 
 def _report(training: "Training", output: Path) -> None:
+    from tagbag.evaluation.metrics import METRICS
+
     say_summary(training.labels)
     print(f"Wrote {output}: {len(training.tag_aucs)} tags from {training.clips} clips.")
     print(f"Cross-validated in {training.folds} folds, with 95% intervals:")
-    names = {"rauc": "AUC per tag", "map": "MAP", "calibration_error": "calibration error"}
     for metric, (score, low, high) in training.scores.items():
-        print(f"  {names[metric]:18}{score:.3f}  [{max(low, 0):.3f}, {min(high, 1):.3f}]")
+        heading = METRICS[metric].heading + " per tag" * (metric == "rauc")
+        interval = training.score_notes.get(metric) or f"[{low:.3f}, {high:.3f}]"
+        print(f"  {heading:22}{score:.3f}  {interval}".replace("nan  ", ""))
     if weak := [f"{tag} ({auc:.2f})" for tag, auc in training.unlearned.items()]:
         say_list("Tags it cannot learn, with their AUC", weak)
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tagbag.dataset.collection import Collection
-from tagbag.dataset.folds import connect
-from tagbag.dataset.labels import make_labels
+from tagbag.dataset.manifest import Inspected
 from tagbag.dataset.names import ClipIndex
 from tagbag.dataset.reading import label_clips
-from tagbag.dataset.spelling import lead_artist_key, tag_key
-from tagbag.dataset.summary import describe_source, listed
+from tagbag.dataset.spelling import tag_key
+from tagbag.dataset.splitting import labels_of, without_folds
+from tagbag.dataset.summary import summarise
 from tagbag.dataset.tag_file import NO_FILE
 from tagbag.errors import TagbagError
 from tagbag.evaluation.cell import chance, evaluate
@@ -22,6 +22,8 @@ from tagbag.evaluation.prediction_files import SHAPES, PredictionFile, read_pred
 from tagbag.evaluation.predictions import Predictions
 from tagbag.evaluation.systems import System
 from tagbag.settings.dataset import DataSetSettings
+
+_NAMED = 5
 
 
 class Scored(NamedTuple):
@@ -33,7 +35,6 @@ class Scored(NamedTuple):
 def _notes(
     collection: Collection, files: list[PredictionFile], tags: list[str], shared: list[str]
 ) -> Iterator[str]:
-    yield from map(describe_source, collection.reading.sources)
     if not any(clip.groups for clip in collection.clips):
         yield "No artist column was read, so the intervals take every clip as independent."
     first, scored = files[0].table.path, set(map(tag_key, shared))
@@ -47,8 +48,8 @@ def _notes(
         "Predicted tags or other columns that are not scored": list(dict.fromkeys(unused)),
     }
     for what, names in left_out.items():
-        if names:
-            yield f"{what}, left out ({len(names):,}): {listed(names)}."
+        if some := ", ".join([*map(repr, names[:_NAMED]), *["..."] * (len(names) > _NAMED)]):
+            yield f"{what}, left out ({len(names):,}): {some}."
 
 
 def _system(name: str, predictions: Predictions) -> System:
@@ -63,7 +64,10 @@ def score_files(settings: DataSetSettings, paths: Sequence[Path]) -> Scored:
     files = [read_predictions(path) for path in paths]
     index = ClipIndex(files[0].clips, ".")
     collection = label_clips(index.paths, settings)
-    clips, labels = collection.clips, make_labels(collection, collection.clips)
+    splits = without_folds(
+        collection, [Inspected(c.name, content=c.name) for c in collection.clips]
+    )
+    labels, places = labels_of(collection, splits), {n: at for at, n in enumerate(index.names)}
     columns = list(range(len(labels.tags)))
     for file in files:
         predicted = file.tags
@@ -73,17 +77,15 @@ def score_files(settings: DataSetSettings, paths: Sequence[Path]) -> Scored:
                 f"{file.table.path} predicts none of the tags that {rest}, such as "
                 f"{labels.tags[0]!r}. {SHAPES}"
             )
-    tags, places = [labels.tags[at] for at in columns], {p: at for at, p in enumerate(index.paths)}
-    artists = ((at, lead_artist_key(name)) for at, clip in enumerate(clips) for name in clip.groups)
-    groups = connect(len(clips), artists)
+    tags = [labels.tags[at] for at in columns]
     distinct = len({path.stem for path in paths}) == len(paths)
     systems = []
     for path, file in zip(paths, files, strict=True):
-        affinity = file.affinity(index, [places[clip.file] for clip in clips], tags)
+        affinity = file.affinity(index, [places[name] for name in splits.names], tags)
         predictions = Predictions(
-            clips=np.array([clip.name for clip in clips]),
+            clips=np.array(splits.names),
             folds=np.array("test"),
-            groups=groups,
+            groups=np.array(splits.groups),
             tags=np.array(tags),
             truth=labels.Y[:, columns],
             known=labels.known[:, columns],
@@ -92,4 +94,5 @@ def score_files(settings: DataSetSettings, paths: Sequence[Path]) -> Scored:
         )
         systems.append(_system(path.stem if distinct else str(path), predictions))
     by_chance = {name: float(each[0]) for name, each in chance(predictions).replicates.items()}
-    return Scored(systems, by_chance, list(_notes(collection, files, labels.tags, tags)))
+    reading = summarise(collection, splits).sentences()[: len(settings.tags)]
+    return Scored(systems, by_chance, [*reading, *_notes(collection, files, labels.tags, tags)])

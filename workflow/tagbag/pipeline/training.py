@@ -15,6 +15,7 @@ from tagbag.dataset.summary import Summary, summarise
 from tagbag.errors import TagbagError
 from tagbag.evaluation.cell import evaluate
 from tagbag.evaluation.intervals import Interval, cell_estimates
+from tagbag.evaluation.metrics import tabled
 from tagbag.evaluation.out_of_fold import out_of_fold
 from tagbag.parallel import in_parallel
 from tagbag.pipeline.analysis import Analysed, Progress, analysed
@@ -36,7 +37,8 @@ class Training:
 
     clips: int
     folds: int
-    scores: dict[str, Interval]  # rauc, map and calibration_error, with 95% intervals
+    scores: dict[str, Interval]  # the main metrics, map and calibration_error, with 95% intervals
+    score_notes: dict[str, str]  # why a score has no interval
     tag_aucs: dict[str, float]
     left_out: dict[str, str]  # tags that are not in the model, with the reason
     skipped: list[tuple[str, str]]  # clips, with the reason
@@ -158,11 +160,13 @@ def train(
     model.save(output)
     aucs = cell.tag_scores["rauc"].tolist()
     estimates = cell_estimates(cell)
+    shown = [*(metric.name for metric in tabled(estimates)), "map", "calibration_error"]
     summary = summarise(collection, splits, folds)
     return Training(
         clips=summary.clips,
         folds=summary.folds,
-        scores={name: estimates[name].interval for name in ("rauc", "map", "calibration_error")},
+        scores={name: estimates[name].interval for name in shown},
+        score_notes={name: estimates[name].note for name in shown if estimates[name].note},
         tag_aucs=dict(zip(own.tags, aucs, strict=True)),
         left_out=dict(summary.dropped_tags),
         skipped=summary.skipped,
