@@ -150,6 +150,8 @@ def test_a_named_encoding(tmp_path):
     ("text", "message"),
     [
         ("clip,genre,label\na,jazz,North", "in 'genre', or in 'label'"),
+        ("clip,style,label\na,jazz,North", "in 'label', or in 'style'"),
+        ("clip,u\na,1\nb,0\nc,-1", "'u' has both 0 and -1"),
         ("clip,tags,keywords\na,jazz,sax", "in 'tags', or in 'keywords'"),
         ("clip,genre,mood,live\na,u,v,True\nb,u,v,False", "in 'genre', 'mood', or in 'live'"),
         ("clip,style,live\na,u,1\nb,v,0", "in 'live', or in 'style'"),
@@ -192,6 +194,9 @@ def test_the_option_settles_it(read, columns):
         ("clip,tag,label\na,u,1\na,v,-1\nb,v,1\nc,u,", {"a": "u -v", "b": "v"}),
         ("clip\tartist\ttags\na\t1\tu\tv\nb\t2\tv", {"a": "u v", "b": "-u v"}),
         ("path,tag\n/disk/a.wav,u\nD:\\old\\b.mp3,v", {"a": "u -v", "b": "-u v"}),
+        ("clip,tags,value\na,u,1\na,v,0\nb,v,1", {"a": "u -v", "b": "v"}),
+        ("clip,label,value\na,u,1\na,v,0\nb,v,1", {"a": "u -v", "b": "v"}),
+        ("clip,title,bpm,label\na,One,90,u\nb,Two,80,v", {"a": "u -v", "b": "-u v"}),
         ("clip,fold,tag\na,0,u\nb,1,v", {"a": "u -v", "b": "-u v"}),
     ],
 )
@@ -201,7 +206,7 @@ def test_what_is_known(read, text, expected):
 
 
 def test_a_named_tag_column_keeps_its_noes(read):
-    found = read("clip,tag,value\na,u,1\nb,u,0", columns={"tags": "tag"})
+    found = read("clip,sound,value\na,u,1\nb,u,0", columns={"tags": "sound"})
     assert brief(found) == {"a": "u", "b": "-u"}
 
 

@@ -116,8 +116,9 @@ def tag_columns(table: Table, chosen: list[int], taken: set[int], owners: list[i
     free = [at for at, name in enumerate(table.header) if name and at not in taken]
     free = [at for at in free if at not in table.named(BOOKKEEPING)]
     naming = [at for at in chosen or free if _is_naming(table, at)]
-    lists = [at for at in naming if not _is_flags(table, at)]
-    value = _value_column(table, lists, free, owners, named=bool(chosen))
+    lists = [at for at in chosen or naming if not _is_flags(table, at)]
+    others = [at for at in free if at not in chosen]
+    value = _value_column(table, lists, others, owners, named=bool(chosen))
     if chosen:
         flags = [at for at in chosen if table.header[at] and _is_flags(table, at)]
         for column in sorted({*chosen} - {*flags} - {*naming}):
@@ -134,6 +135,8 @@ def tag_columns(table: Table, chosen: list[int], taken: set[int], owners: list[i
             )
     if len(chosen) == 1 and chosen == table.named(TAG_COLUMNS):
         flags = []  # the classes are called 0 and 1
+    for column in (*flags, *([] if value is None else [value])):
+        _check_one_no(table, column)
     families = defaultdict(list)
     for column in chosen:
         if column not in flags:
@@ -144,6 +147,10 @@ def tag_columns(table: Table, chosen: list[int], taken: set[int], owners: list[i
 def _stem(table: Table, column: int) -> str:
     """Return what ``tag1``, ``Tag 2`` and a data frame's ``tag.1`` have in common."""
     return column_key(table.header[column]).rstrip("0123456789.#")
+
+
+def is_plural(table: Table, column: int) -> bool:
+    return column_key(table.header[column]).endswith(("s", "list"))
 
 
 def _is_naming(table: Table, column: int) -> bool:
@@ -157,14 +164,16 @@ def _only_reading(table: Table, lists: list[int], flags: list[int], free: list[i
         readings["topics" if topic else _stem(table, column)].append(column)
     if any(len(set(map(flag, table.columns[at]))) > 1 for at in flags) or (flags and not lists):
         readings["flags"] = flags
-    if list(readings) == ["flags"]:
+    # Neither 0/1 columns nor one called "label" say that they are the tags.
+    if list(readings) in (["flags"], ["label"]):
         rest = [
             at for at in free if not _is_flags(table, at) and at not in table.named(DESCRIPTIVE)
         ]
         rest = [at for at in rest if not GROUP_COLUMN.fullmatch(column_key(table.header[at]))]
-        for column in rest:
-            if _is_miscoded(table, column, beside_flags=True):
-                raise _not_a_flag(table, column)
+        numeric = [at for at in rest if _is_miscoded(table, at, beside_flags=True)]
+        if numeric and "flags" in readings:
+            raise _not_a_flag(table, numeric[0])
+        rest = [at for at in rest if at not in (*numeric, *lists)]
         readings |= {"others": rest} if rest else {}
     if len(readings) > 1:
         candidates = ", or in ".join(_names(table, found) for found in readings.values())
@@ -191,22 +200,34 @@ def _not_a_flag(table: Table, column: int) -> TagbagError:
     )
 
 
+def _check_one_no(table: Table, column: int) -> None:
+    noes = [cell.strip() for cell in set(table.columns[column]) if flag(cell) is False]
+    if len({no[0] in "-\N{MINUS SIGN}" for no in noes if no[-1].isdigit()}) > 1:
+        raise TagbagError(
+            f"{table.path}: {table.header[column]!r} has both 0 and -1. Write one of them for "
+            "no, and leave the cell empty where it is unknown."
+        )
+
+
 def _value_column(
     table: Table, lists: list[int], free: list[int], owners: list[int], *, named: bool
 ) -> int | None:
     """Find the column of a (clip, tag, value) file, which also lists pairs that do not hold."""
-    singular = [at for at in lists if not column_key(table.header[at]).endswith(("s", "list"))]
+    if not (lists := [at for at in lists if at not in table.named(["label"])] or lists):
+        return None
     found = []
-    for column in free if singular else []:
+    for column in free if len(lists) == 1 else []:
         key, meanings = column_key(table.header[column]), _meanings(table, column)
         words = [str(one).strip() for one in meanings if isinstance(one, str)]
-        if column == singular[0] or not meanings or column in table.named(DESCRIPTIVE):
+        if column in lists or not meanings or column in table.named(DESCRIPTIVE):
             continue
         per_row = len(set(zip(owners, table.columns[column], strict=True))) > len(set(owners))
         numeric = all(map(NUMBER.fullmatch, words))
-        if key in VALUE_COLUMNS and (
-            key != "label" or (per_row and _is_miscoded(table, column, beside_flags=True))
-        ):
+        if key == "label":  # as likely a record label, or the class itself
+            fits = per_row and _is_miscoded(table, column, beside_flags=True)
+        else:
+            fits = key in VALUE_COLUMNS and (per_row or not is_plural(table, lists[0]))
+        if fits:
             if words:
                 raise _not_a_flag(table, column)
             found.append(column)

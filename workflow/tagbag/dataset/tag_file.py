@@ -7,13 +7,14 @@ from tagbag.dataset.collection import SourceReading
 from tagbag.dataset.names import CLIP_COLUMNS, ClipIndex
 from tagbag.dataset.sources import Family, Source
 from tagbag.dataset.spelling import lead_artist_key, tag_key, tidy
-from tagbag.dataset.tables import Table, column_key, read_table
+from tagbag.dataset.tables import Table, read_table
 from tagbag.dataset.tag_columns import (
     TAG_COLUMNS,
     TagColumns,
     clip_column,
     flag,
     group_column,
+    is_plural,
     tag_columns,
 )
 from tagbag.dataset.tag_lists import split_cells
@@ -149,7 +150,7 @@ def _split(
         lambda at: f"{table.path}, line {table.lines[at]}",
         columns,
         vocabulary,
-        plural=column_key(table.header[column]).endswith(("s", "list")),
+        plural=is_plural(table, column),
     )
 
 
