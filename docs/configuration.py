@@ -7,7 +7,7 @@ import yaml
 
 from tagbag.classifiers.base import Classifier
 from tagbag.features.base import Features
-from tagbag.kinds import KINDS, OUTSIDE, PRECOMPUTED, implementation
+from tagbag.kinds import CHARACTER, KINDS, OUTSIDE, PRECOMPUTED, implementation
 from tagbag.locations import ROOT
 from tagbag.settings.base import Settings
 from tagbag.settings.config import Combined, Config, ExperimentSettings, RecipeSettings
@@ -59,7 +59,11 @@ fold in an experiment; 200,000 values in a config, with its aliases written out.
 
 
 def kinds(role: str) -> dict[str, type[Settings]]:
-    found = {kind: implementation(role, kind) for kind in KINDS[role] if kind != PRECOMPUTED}
+    found = {
+        kind: implementation(role, kind)
+        for kind in KINDS[role]
+        if kind not in (PRECOMPUTED, CHARACTER)
+    }
     outside = found.pop(OUTSIDE)
     if role == "classifier":
         return found | {'"module:Class"': outside}

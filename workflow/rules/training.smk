@@ -64,6 +64,8 @@ rule export:
         bags=lambda w: bags_of(planned(w).exported.wildcards),
         codebooks=lambda w: all_codebooks_of(planned(w).exported.system),
         labels=lambda w: labels_of(planned(w).exported.system.data),
+        folds=lambda w: folds_of(planned(w).exported.system.data),
+        characters=lambda w: characters_of(planned(w).exported.system),
     output:
         model="results/experiments/{name}/model.tagbag",
     log:
@@ -75,4 +77,4 @@ rule export:
     resources:
         mem_mb=1000,
     shell:
-        job("export", input="request bags codebooks labels", output="model")
+        job("export", input="request bags codebooks labels folds characters", output="model")

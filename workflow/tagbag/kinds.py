@@ -11,6 +11,7 @@ from tagbag.errors import TagbagError, suggestion
 
 OUTSIDE = "module:name"  # stands for any kind with a colon, which names the user's own code
 PRECOMPUTED = "precomputed"  # what any features become on a precomputed data set
+CHARACTER = "character"  # what a model hears beside its features, to know music from noise
 
 KINDS = {
     "features": {
@@ -23,6 +24,7 @@ KINDS = {
         "embeddings": "tagbag.features.embeddings:Embeddings",
         OUTSIDE: "tagbag.features.plugin:Plugin",
         PRECOMPUTED: "tagbag.features.precomputed:Precomputed",
+        CHARACTER: "tagbag.features.character:Character",
     },
     "classifier": {
         "svm": "tagbag.classifiers.stacking:StackedSvm",
@@ -64,7 +66,7 @@ def read_kind(role: str, section: Any, place: str = "") -> Any:
     """Check a ``features`` or ``classifier`` section, at ``place`` in the config, by its kind."""
     place, known = (
         place or role,
-        [kind for kind in KINDS[role] if kind not in (OUTSIDE, PRECOMPUTED)],
+        [kind for kind in KINDS[role] if kind not in (OUTSIDE, PRECOMPUTED, CHARACTER)],
     )
     if not isinstance(section, dict) or "kind" not in section:
         raise TagbagError(f"{place} needs a `kind`: one of {', '.join(known)}.")

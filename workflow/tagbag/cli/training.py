@@ -1,5 +1,6 @@
 """``tagbag train``."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +13,7 @@ from tagbag.cli.progress import progress_bar
 from tagbag.errors import TagbagError
 
 if TYPE_CHECKING:
+    from tagbag.pipeline.thresholds import Decisions
     from tagbag.pipeline.training import Training
 
 
@@ -45,6 +47,19 @@ def _report(training: "Training", output: Path) -> None:
         print(f"  {heading:22}{score:.3f}  {interval}".replace("nan  ", ""))
     if weak := [f"{tag} ({auc:.2f})" for tag, auc in training.unlearned.items()]:
         say_list("Tags it cannot learn, with their AUC", weak)
+
+
+def _report_decisions(decisions: "Decisions") -> None:
+    if math.isnan(decisions.precision):
+        print("With --threshold auto, no clip got a tag in the cross-validation.")
+        return
+    print(
+        f"With --threshold auto, expect a precision of {decisions.precision:.2f} (tags given that "
+        f"are right) and a recall of {decisions.recall:.2f}."
+    )
+    given = [(p, r, tag) for tag, (p, r) in decisions.by_tag.items() if p >= 0 and r >= 0]
+    listed = [f"{tag} {p:.2f}/{r:.2f}" for p, r, tag in sorted(given, reverse=True)]
+    say_list("Precision/recall by tag", listed)
 
 
 def train(
@@ -95,3 +110,4 @@ def train(
             progress=progress,
         )
     _report(training, output)
+    _report_decisions(training.decisions)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -20,10 +20,13 @@ from tagbag.dataset.collection import Clip, Collection
 from tagbag.dataset.copies import distinct_clips
 from tagbag.errors import TagbagError, UnusableClip
 from tagbag.evaluation.out_of_fold import Tested
+from tagbag.features.base import Features
+from tagbag.features.character import Character
 from tagbag.parallel import in_parallel
 from tagbag.pipeline.analysis import Analysed, analysed
 from tagbag.pipeline.bags import PooledClip, TrainingSet, group_name, in_order_of_content, members
 from tagbag.pipeline.checking import inspect_files
+from tagbag.pipeline.familiarity import sounds_among
 from tagbag.pipeline.model import Model
 from tagbag.pipeline.model_file import Contents
 from tagbag.pipeline.model_header import Header, SavedPart
@@ -35,6 +38,12 @@ from tagbag.words.corpus import corpus_clips
 from tagbag.words.stacks import in_blocks
 
 CLIPS_PER_TASK = 64
+
+
+def features_to_fit(recipe: Recipe) -> list[Features]:
+    """Return what `Fitting` needs of each clip: each part's frames, and then its character."""
+    features = [part.features for part in recipe.parts]
+    return [*features, Character.beside(features[0])]
 
 
 def _codebook(part: Part, clips: Sequence[Analysed], position: int, seed: int) -> Codebook:
@@ -63,9 +72,9 @@ def _corpus_codebook(part: Part, own: Sequence[str], seed: int, cores: int | Non
 
 
 def _pooled(vectors: Vectors, clips: Sequence[Analysed]) -> list[PooledClip]:
+    parts = range(len(vectors.header.parts))
     return [
-        vectors.pool([in_blocks(clip.frames(at)) for at in range(len(clip.files))], clip.content)
-        for clip in clips
+        vectors.pool([in_blocks(clip.frames(at)) for at in parts], clip.content) for clip in clips
     ]
 
 
@@ -76,7 +85,10 @@ def pool_clips(vectors: Vectors, clips: Sequence[Analysed], cores: int | None) -
 
 @dataclass
 class Fitting:
-    """A recipe and its clips, which are in the order of ``labels``."""
+    """A recipe and its clips, which are in the order of ``labels``.
+
+    A model that ``only_ranks`` has no thresholds, and its clips need no character.
+    """
 
     recipe: Recipe
     clips: Sequence[Analysed]
@@ -84,6 +96,7 @@ class Fitting:
     tags: list[str]
     seed: int = 0
     cores: int | None = 1
+    only_ranks: bool = False
 
     def __post_init__(self) -> None:
         contents = self.labels.contents.tolist()
@@ -103,6 +116,7 @@ class Fitting:
             tags=self.tags,
             priors=training.labels.priors.tolist(),
             thresholds=None,
+            sounds=None,
             parts=[SavedPart.of(part.features, part.pooling, part.words) for part in recipe.parts],
             classifier=recipe.classifier,
             bagging=Bagging(),
@@ -111,20 +125,28 @@ class Fitting:
         pooled = pool_clips(Vectors(header, codebooks, bags=1), self.clips, cores)
         plain = pooled, Bagging(), range(1), training.choose(pooled)
         states = list(training.fit(*plain))
-        held_out = affinity(training.held_out(*plain), recipe.classifier.combination)
-        thresholds = choose_thresholds(held_out, training.labels.Y, training.labels.known)
-        return Contents(header.changed(thresholds=thresholds), codebooks, states), pooled
+        if not self.only_ranks:
+            held_out = affinity(training.held_out(*plain), recipe.classifier.combination)
+            thresholds = choose_thresholds(held_out, training.labels.Y, training.labels.known)
+            header = header.changed(thresholds=thresholds)
+        return Contents(header, codebooks, states), pooled
 
     def model(self, cores: int | None = 1) -> Model:
         """Fit to all the clips."""
-        return Model(self._fit(range(len(self.clips)), cores)[0])
+        contents = self._fit(range(len(self.clips)), cores)[0]
+        if not self.only_ranks:
+            sounds = sounds_among(clip.frames(len(self.recipe.parts)) for clip in self.clips)
+            contents = replace(contents, header=contents.header.changed(sounds=sounds))
+        return Model(contents)
 
-    def test(self, train: Sequence[int], test: Sequence[int]) -> Tested:
-        """Fit to the ``train`` clips alone, and predict for the ``test`` clips."""
+    def test(self, train: Sequence[int], test: Sequence[int]) -> tuple[Tested, Any]:
+        """Fit to the ``train`` clips alone. Return what it says of ``test``, and its thresholds."""
         contents, pooled = self._fit(train, cores=1)
         found = members(self.recipe.classifier, contents.bags, [pooled[clip] for clip in test])
         fallbacks = np.array([np.sum(~state["learned"]) for state in contents.bags])
-        return Tested(found, fallbacks, np.array(contents.header.priors))
+        return Tested(
+            found, fallbacks, np.array(contents.header.priors)
+        ), contents.header.thresholds
 
 
 def fit_clips(
@@ -137,6 +159,7 @@ def fit_clips(
     *,
     seed: int = 0,
     cores: int | None = None,
+    only_ranks: bool = False,
 ) -> Model:
     """Fit a model to files in any order. NaN in the (clips, tags) ``Y`` is unknown.
 
@@ -155,4 +178,6 @@ def fit_clips(
     rows = [int(name) for name in distinct.names]
     order, labels = in_order_of_content(distinct.contents, Y[rows], distinct.groups)
     ordered = [clips[rows[at]] for at in order]
-    return Fitting(recipe.for_single_clips(), ordered, labels, tags, seed, cores).model(cores)
+    return Fitting(recipe.for_single_clips(), ordered, labels, tags, seed, cores, only_ranks).model(
+        cores
+    )

@@ -17,9 +17,11 @@ from tagbag.audio.identity import identify
 from tagbag.combining import affinity
 from tagbag.dataset.contents import values_hash
 from tagbag.errors import SilentClip, TagbagError, UnusableClip
+from tagbag.features.character import Character
 from tagbag.features.extraction import extract, listen_whole
 from tagbag.kinds import PRECOMPUTED, module_of
 from tagbag.pipeline.bags import PooledClip, members
+from tagbag.pipeline.familiarity import check_familiar
 from tagbag.pipeline.model_file import Contents, read_model, write_model
 from tagbag.pipeline.model_header import SavedPart
 from tagbag.pipeline.streaming import Paths, Tagged, find_clips, stream
@@ -49,6 +51,7 @@ class Model:
         self.tags, self.priors = header.tags, np.array(header.priors)
         self.thresholds = None if header.thresholds is None else np.array(header.thresholds)
         self.features = [part.features for part in header.parts]
+        self.character = Character.beside(self.features[0])
         self.vectors = Vectors(header, contents.codebooks, len(contents.bags))
         self.precomputed = self.features[0].kind == PRECOMPUTED
         self.suffixes = FEATURE_SUFFIXES if self.precomputed else AUDIO_SUFFIXES
@@ -89,6 +92,17 @@ class Model:
     def pool_frames(self, frames: Sequence[Iterable[np.ndarray]], content: str) -> PooledClip:
         return self.vectors.pool(frames, content)
 
+    def seed_of(self, path: str, content: str) -> str:
+        """Return what seeds a file's bags: its audio's hash, or in format 1 that of its bytes."""
+        if not self.contents.header.draws_by_bytes:
+            return content
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+    def check_familiar(self, pooled: PooledClip, character: Iterable[np.ndarray]) -> None:
+        """Raise a kind of `SilentClip` for a sound that is unlike all the training music."""
+        check_familiar(self.contents, pooled, np.vstack(list(character)))
+
     def pool_precomputed(self, path: str) -> tuple[PooledClip, str]:
         """Return the pooled vectors and the hash of a file of features, or raise `UnusableClip`."""
         from tagbag.dataset.precomputed import read_instances
@@ -100,7 +114,10 @@ class Model:
         return self.pool_frames([[values]], content), content
 
     def over_time(self, path: str) -> dict[str, Any]:
-        recordings, content = listen_whole(path, self.features), identify(path).hash
+        recordings, content = (
+            listen_whole(path, self.features),
+            self.seed_of(path, identify(path).hash),
+        )
         whole = recordings[0]
         starts = np.arange(0, max(whole.seconds - HOP_SECONDS - 1, 1e-9), HOP_SECONDS)
         times = np.column_stack([starts, np.minimum(starts + WINDOW_SECONDS, whole.seconds)])

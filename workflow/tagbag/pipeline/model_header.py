@@ -45,6 +45,7 @@ class Header(Settings):
     tags: Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1)]
     priors: list[Probability]  # each tag's share of the training clips
     thresholds: list[Probability] | None  # format 1 has none
+    sounds: list[str] | None  # other than music, among the training clips; unknown in format 1
     parts: Annotated[list[SavedPart], Field(min_length=1)]
     classifier: SerializeAsAny[Classifier]
     bagging: Bagging
@@ -120,6 +121,7 @@ def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
         classifier["combine"] = model["combine"]
     return {name: model[name] for name in ("recipe", "tags", "priors", "bagging")} | {
         "thresholds": None,
+        "sounds": None,
         "parts": parts,
         "classifier": classifier,
         "seed": seed,

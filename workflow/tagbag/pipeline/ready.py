@@ -43,6 +43,7 @@ def ready_contents(name: str) -> Contents:
         tags=list(features.tag_names),
         priors=[0] * tags,
         thresholds=None,
+        sounds=[],
         parts=[SavedPart.of(features, "mean", None)],
         classifier=_LastColumns(kind=f"{__name__}:{_LastColumns.__name__}"),
         bagging=Bagging(),

@@ -88,7 +88,8 @@ class _Work:
     def __init__(self, model: "Model", timeline: bool) -> None:
         self.model, self.timeline, self.cache = model, timeline, Cache.from_environment()
         if not model.precomputed:  # whose files are as quick to read as the cache
-            self.frames_keys, self.key = [*map(frames_key, model.features)], result_key(model)
+            self.features = [*model.features, model.character]
+            self.frames_keys, self.key = [*map(frames_key, self.features)], result_key(model)
 
     def known(self, files: Sequence[str]) -> dict[str, Tagged]:
         contents = known_contents(self.cache, files)
@@ -104,8 +105,10 @@ class _Work:
                 pooled, content = self.model.pool_precomputed(path)
                 return self._tagged(path, content, self._predict(pooled))
             file = CachedFile(self.cache, path)
-            if (entry := file.get(self.key)) is None:
-                file.put({self.key: (entry := self._analyse(file))})
+            seed = self.model.seed_of(path, file.content)
+            key = self.key if seed == file.content else f"{self.key} {seed}"
+            if (entry := file.get(key)) is None:
+                file.put({key: (entry := self._analyse(file, seed))})
             result = self._tagged(path, file.content, entry)
             if self.timeline and not result.problem:
                 return replace(result, **self.model.over_time(path))
@@ -113,10 +116,12 @@ class _Work:
         except UnusableClip as problem:
             return self._untagged(path, problem)
 
-    def _analyse(self, file: CachedFile) -> Arrays:
+    def _analyse(self, file: CachedFile, seed: str) -> Arrays:
         try:
-            frames = file.frames(self.model.features, self.frames_keys)
-            return self._predict(self.model.pool_frames(frames, file.content))
+            *frames, character = file.frames(self.features, self.frames_keys)
+            entry = self._predict(pooled := self.model.pool_frames(frames, seed))
+            self.model.check_familiar(pooled, character)
+            return entry
         except SilentClip as problem:  # lies in the audio, where other problems may pass
             return {"problem": np.array(str(problem))}
 

@@ -67,7 +67,15 @@ def train(scratch: str, listing: str, *, cores: int | None) -> None:
         vocabulary = sorted(set().union(*tags_of.values()))
         listed = [Clip(file, file, tags=tuple(tags_of[file])) for file in usable]
         labels = make_labels(Collection("", False, listed, vocabulary=vocabulary), listed)
-        model = fit_clips(RECIPE, [*usable], [*usable.values()], labels.Y, labels.tags, cores=cores)
+        model = fit_clips(
+            RECIPE,
+            [*usable],
+            [*usable.values()],
+            labels.Y,
+            labels.tags,
+            cores=cores,
+            only_ranks=True,
+        )
     model.save(Path(scratch, MODEL))
 
 

@@ -14,7 +14,7 @@ from tagbag.errors import TagbagError, UnusableClip
 from tagbag.evaluation.metrics import defined_mean
 from tagbag.pipeline.analysis import Analysed, analysed
 from tagbag.pipeline.bags import PooledClip, joined
-from tagbag.pipeline.fitting import fit_clips, pool_clips
+from tagbag.pipeline.fitting import features_to_fit, fit_clips, pool_clips
 from tagbag.pipeline.recipe import resolve
 
 Paths = Sequence[str | os.PathLike[str]]
@@ -99,8 +99,7 @@ class Tagger(ClassifierMixin, TransformerMixin, BaseEstimator):
             raise TagbagError(f"There are {len(paths)} paths, but {len(groups)} groups.")
         self.tags_ = [str(tag) for tag in getattr(Y, "columns", range(truth.shape[1]))]
         self.classes_ = np.arange(len(self.tags_))
-        features = [part.features for part in recipe.parts]
-        with analysed(paths, features, cores=self.cores) as found:
+        with analysed(paths, features_to_fit(recipe), cores=self.cores) as found:
             clips = _usable(paths, found)
             self.model_ = fit_clips(
                 recipe, paths, clips, truth, self.tags_, groups, seed=self.seed, cores=self.cores

@@ -1,5 +1,7 @@
 """From probabilities to yes or no, by a threshold for each tag."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tagbag.classifiers.multitag import MIN_CLIPS
@@ -28,3 +30,27 @@ def choose_thresholds(held_out: np.ndarray, Y: np.ndarray, known: np.ndarray) ->
     f_scores[:-1][(scores[:-1] == scores[1:]) & known[1:]] = 0  # no cut parts equal scores
     thresholds = np.maximum(f_scores.max(axis=0) / 2, np.minimum(positives / clips, 0.5))
     return np.where(positives >= MIN_CLIPS, thresholds, 1.0).tolist()
+
+
+class Decisions(NamedTuple):
+    """What yes-or-no tags are worth. A precision is NaN where no clip was given the tag."""
+
+    precision: float  # the share of all tags given that are right
+    recall: float  # the share of all true tags that are given
+    by_tag: dict[str, tuple[float, float]]  # the same two
+
+
+def judge_thresholds(
+    probabilities: np.ndarray,
+    thresholds: np.ndarray,
+    Y: np.ndarray,
+    known: np.ndarray,
+    tags: list[str],
+) -> Decisions:
+    """All are (clips, tags). Each clip's thresholds must have been chosen without it."""
+    given = (probabilities >= thresholds) & known
+    hits, totals = (given & Y).sum(axis=0), np.array([given.sum(axis=0), Y.sum(axis=0)])
+    with np.errstate(invalid="ignore"):
+        precision, recall = (hits.sum() / totals.sum(axis=1)).tolist()
+        by_tag = zip(*(hits / totals).tolist(), strict=True)
+    return Decisions(precision, recall, dict(zip(tags, by_tag, strict=True)))

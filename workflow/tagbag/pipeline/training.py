@@ -20,9 +20,10 @@ from tagbag.evaluation.out_of_fold import out_of_fold
 from tagbag.parallel import in_parallel
 from tagbag.pipeline.analysis import Analysed, Progress, analysed
 from tagbag.pipeline.checking import inspect_collection, read_labelled
-from tagbag.pipeline.fitting import Fitting
+from tagbag.pipeline.fitting import Fitting, features_to_fit
 from tagbag.pipeline.model_file import read_model
 from tagbag.pipeline.recipe import resolve
+from tagbag.pipeline.thresholds import Decisions, judge_thresholds
 from tagbag.settings.config import Draws
 from tagbag.settings.dataset import DataSetSettings
 
@@ -40,6 +41,7 @@ class Training:
     scores: dict[str, Interval]  # the main metrics, map and calibration_error, with 95% intervals
     score_notes: dict[str, str]  # why a score has no interval
     tag_aucs: dict[str, float]
+    decisions: Decisions  # the precision and recall to expect of the model's thresholds
     left_out: dict[str, str]  # tags that are not in the model, with the reason
     skipped: list[tuple[str, str]]  # clips, with the reason
     labels: Summary  # how they were read; `sentences()` words it
@@ -132,7 +134,7 @@ def train(
     inspected = inspect_collection(collection, cores, progress)
     splits = make_splits(collection, inspected, folds, seed, exactly=False)
     files = {clip.name: Path(collection.root, clip.file) for clip in collection.clips}
-    paths, features = [files[name] for name in splits.names], [p.features for p in resolved.parts]
+    paths, features = [files[name] for name in splits.names], features_to_fit(resolved)
     with analysed(paths, features, cores=cores, progress=progress) as found:
         clips = dict(zip(splits.names, found, strict=True))
         if failed := {name: str(c) for name, c in clips.items() if not isinstance(c, Analysed)}:
@@ -153,9 +155,14 @@ def train(
             done.append(result)
             if progress:
                 progress("training", len(done), len(tasks))
-    model, *tested = done
-    cell = evaluate(
-        out_of_fold(splits, own.tags, own.Y, own.known, tested, resolved.classifier.combination)
+    model, *by_fold = done
+    tested, thresholds = zip(*by_fold, strict=True)
+    method = resolved.classifier.combination
+    predictions = out_of_fold(splits, own.tags, own.Y, own.known, tested, method)
+    cell, sizes = evaluate(predictions), [len(clips) for clips in splits.test.values()]
+    rows, levels = np.concatenate(list(splits.test.values())), np.repeat(thresholds, sizes, axis=0)
+    decisions = judge_thresholds(
+        predictions.affinity, levels, own.Y[rows], own.known[rows], own.tags
     )
     model.save(output)
     aucs = cell.tag_scores["rauc"].tolist()
@@ -168,6 +175,7 @@ def train(
         scores={name: estimates[name].interval for name in shown},
         score_notes={name: estimates[name].note for name in shown if estimates[name].note},
         tag_aucs=dict(zip(own.tags, aucs, strict=True)),
+        decisions=decisions,
         left_out=dict(summary.dropped_tags),
         skipped=summary.skipped,
         labels=summary,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from tagbag.dataset.splits import EVERYTHING
 from tagbag.features.base import Features
+from tagbag.features.character import Character
 from tagbag.kinds import PRECOMPUTED, module_of
 from tagbag.pipeline.recipe import Part
 from tagbag.planning.datasets import DataSet
@@ -65,6 +66,13 @@ def _framing(store: Store, features: Features) -> Framing:
         made_by = made_by | {"outside": fingerprint}
     name = key(features.kind, features, made_by)
     return store.name(name, Framing(name, features, made_by))
+
+
+def character(part: Part, data: DataSet) -> Framing | None:
+    """Name the frames that tell an exported model what its clips are, where they are audio."""
+    if part.features.kind == PRECOMPUTED:
+        return None
+    return _framing(data.store, Character.beside(part.features))
 
 
 def _corpus_shards(corpus: DataSet, data: DataSet) -> tuple[list[str], float]:

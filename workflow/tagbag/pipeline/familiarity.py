@@ -1,0 +1,46 @@
+"""Turning away a sound that is not music, unless the model was trained on such sounds."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from tagbag.classifiers.multitag import scaled
+from tagbag.errors import SilentClip
+from tagbag.features.character import SOUNDS, kind_of_sound
+from tagbag.pipeline.bags import PooledClip, joined
+from tagbag.pipeline.model_file import Contents
+
+# A sound is part of the training music with this many clips, or this share of them.
+ENOUGH_CLIPS, ENOUGH_SHARE = 5, 0.01
+USUAL_Z = 1.2  # the training clips' own z-scores have an RMS of 1
+
+
+class UnfamiliarClip(SilentClip):
+    """The file is sound, but unlike all the training music. Like silence, it gets no tags."""
+
+
+def sounds_among(characters: Iterable[np.ndarray]) -> list[str]:
+    """Return the kinds of sound other than music that are common among the training clips."""
+    counts = Counter(map(kind_of_sound, characters))
+    enough = np.clip(ENOUGH_SHARE * counts.total(), 1, ENOUGH_CLIPS)
+    return [sound for sound in SOUNDS if counts[sound] >= enough]
+
+
+def _among_training_clips(contents: Contents, pooled: PooledClip) -> bool:
+    """Judge by z-scores alone, which is all that a model of format 1 can say of its clips."""
+    state = contents.bags[0]
+    z_scores = scaled(state, joined([pooled], 0).X)[:, state["centre"] != 0]
+    return bool(z_scores.size and np.square(z_scores).mean() < USUAL_Z**2)
+
+
+def check_familiar(contents: Contents, pooled: PooledClip, character: np.ndarray) -> None:
+    """Raise `UnfamiliarClip` for noise, tones, clicks or speech that the model has not met.
+
+    The distance from the training clips alone cannot decide this: music of another style is often
+    further from them than noise is.
+    """
+    if sound := kind_of_sound(character):
+        met = contents.header.sounds
+        if not (_among_training_clips(contents, pooled) if met is None else sound in met):
+            raise UnfamiliarClip(f"sounds like {SOUNDS[sound]}, unlike the model's training music")
