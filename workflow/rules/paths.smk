@@ -3,7 +3,7 @@
 from tagbag.classifiers.bagging import Bagging
 from tagbag.kinds import PRECOMPUTED
 from tagbag.planning.experiments import entry_of
-from tagbag.planning.streams import Coding, character, environment_of
+from tagbag.planning.streams import Coding, environment_of
 from tagbag.planning.systems import CLEAN, bag_ranges, bagging_of, draw_wildcards
 
 
@@ -35,9 +35,9 @@ def frames_of(framing, shards, test=CLEAN):
     return expand(maker.output.frames, features=framing.key, test=test, shard=shards)
 
 
-def characters_of(system):
-    framing = character(system.variant.recipe.parts[0], system.data)
-    return frames_of(framing, system.data.shards) if framing else []
+def characters_of(planned):
+    shards = planned.exported.system.data.shards
+    return frames_of(planned.character, shards) if planned.character else []
 
 
 def codebooks_of(coding):

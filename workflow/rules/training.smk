@@ -65,7 +65,7 @@ rule export:
         codebooks=lambda w: all_codebooks_of(planned(w).exported.system),
         labels=lambda w: labels_of(planned(w).exported.system.data),
         folds=lambda w: folds_of(planned(w).exported.system.data),
-        characters=lambda w: characters_of(planned(w).exported.system),
+        characters=lambda w: characters_of(planned(w)),
     output:
         model="results/experiments/{name}/model.tagbag",
     log:

@@ -11,6 +11,7 @@ from tagbag.planning.cells import Cell, cells_of
 from tagbag.planning.experiments import Experiment, read_config
 from tagbag.planning.sources import Sources, Unavailable
 from tagbag.planning.store import Store
+from tagbag.planning.streams import Framing, character
 from tagbag.planning.systems import CLEAN, System, degraded
 from tagbag.settings.config import ExportedCell
 
@@ -23,6 +24,7 @@ class Planned:
     cells: list[list[Cell]]  # by variant
     stand_ins: list[str]
     exported: Cell | None = None
+    character: Framing | None = None  # of the exported model's clips
     not_run: str | None = None
     awaits: tuple[str, ...] = ()
 
@@ -62,7 +64,13 @@ class Plan:
             return Planned(experiment, [], [], not_run=str(reason))
         notes = list(dict.fromkeys(note for _, notes in found for note in notes))
         awaits = tuple(sorted(self.sources.awaited))
-        return Planned(experiment, [cells for cells, _ in found], notes, exported, awaits=awaits)
+        heard = (
+            character(experiment.unswept.recipe.parts[0], exported.system.data)
+            if exported
+            else None
+        )
+        cells = [cells for cells, _ in found]
+        return Planned(experiment, cells, notes, exported, heard, awaits=awaits)
 
     def experiment(self, name: str) -> Planned:
         if name not in (known := self.experiments):
