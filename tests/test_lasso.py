@@ -5,8 +5,9 @@ import pytest
 
 from tagbag import TagbagError, sparse_encode
 from tagbag.features.extraction import extract, listen
+from tagbag.features.pooling import sum_sqrt
 from tagbag.features.spectrum import Spectrum
-from tagbag.words import online
+from tagbag.words import online, whitening
 from tagbag.words.stacks import stack, stack_blocks, stack_count
 from tagbag.words.whitening import fit_whitening, whiten
 
@@ -131,6 +132,31 @@ def test_whitening_agrees_with_scikit_learn():
     X = (rng.normal(size=(2000, 30)) * 0.85 ** np.arange(30) + 5).astype(np.float32)
     expected = unit(PCA(0.9, whiten=True).fit_transform(X.astype(float)))
     assert np.abs(whiten(X, *fit_whitening(X, 0.9))) == pytest.approx(np.abs(expected), abs=2e-3)
+
+
+@pytest.mark.parametrize("variance", [0.5, 0.94])
+def test_the_leading_components_alone_give_the_same_whitening(variance, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = (rng.normal(size=(5000, 90)) * 0.92 ** np.arange(90)).astype(np.float32)
+    expected = fit_whitening(X, variance)[1]
+    monkeypatch.setattr(whitening, "LEADING", 8)  # enough for the first share, not the second
+    assert np.abs(fit_whitening(X, variance)[1]) == pytest.approx(np.abs(expected), abs=1e-3)
+
+
+@pytest.mark.parametrize("depth", [1, 3, 4, 5])
+def test_overlapping_stacks_are_whitened_like_their_copy(depth):
+    stacks = stack(np.random.default_rng(0).normal(size=(200, 6)), depth)
+    fitted = fit_whitening(stacks, 0.9)
+    for view in (stacks, stacks[::-1], np.asfortranarray(stacks)):
+        assert whiten(view, *fitted) == pytest.approx(whiten(view.copy(), *fitted), abs=1e-5)
+
+
+@pytest.mark.parametrize("bags", [1, 16, 37])
+def test_codes_pool_like_their_dense_copy(bags):
+    rng = np.random.default_rng(0)
+    codes = sparse_encode(rng.normal(size=(50, 8)), rng.normal(size=(21, 8)), 3)
+    counts = rng.integers(0, 3, (bags, 50))
+    assert sum_sqrt(codes, counts) == pytest.approx(sum_sqrt(codes.toarray(), counts), abs=1e-6)
 
 
 @pytest.mark.parametrize("depth", [1, 3, 4, 16])

@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from tagbag import InterSongBagging, IntraSongBagging, MultiTagSVM, TagbagError
+from tagbag.classifiers.svm import Design
 
 
 def objective(X, Y, weights, C):
@@ -54,6 +55,26 @@ def test_any_scale_rank_offset_and_copies(seed):
     drawn = rng.integers(0, rows, rows) if seed % 2 else np.arange(rows)
     X = (X + rng.choice([0, 1])) * 10 ** rng.uniform(-2, 2)
     assert excess_over_liblinear(X[drawn], Y[drawn], 10 ** rng.uniform(-6, 3)).max() < 1e-3
+
+
+@pytest.mark.parametrize("rows", [1, 7, 150, 403])
+@pytest.mark.parametrize("C", [0.1, 3])
+def test_coordinate_ascent_solves_pooled_words_by_itself(rows, C, monkeypatch):
+    rng = np.random.default_rng(rows)
+    X = np.sqrt(rng.dirichlet(np.full(300, 0.7), rows))[rng.integers(0, rows, rows)]
+    Y = np.hstack([problem(rng, rows, 3, 3)[1], X[:, :13] > 0.07])
+    if rows > 1:
+        monkeypatch.delattr(Design, "_descend")
+    assert excess_over_liblinear(X, Y, C).max() < 5e-4
+
+
+@pytest.mark.parametrize(("rows", "dims", "C"), [(90, 300, 1), (90, 300, 99), (500, 300, 1)])
+def test_scores_on_a_subset_are_those_of_a_fit_on_it_alone(rows, dims, C):
+    rng = np.random.default_rng(0)
+    X, Y = problem(rng, rows, dims, dims)
+    chosen = rng.random(rows) < 0.7
+    expected = X @ Design(X[chosen]).fit(Y[chosen], C)[:, :-1].T
+    assert Design(X).scores(Y, C, chosen) == pytest.approx(expected, abs=0.01)
 
 
 def test_scikit_learns_own_checks():

@@ -74,7 +74,7 @@ class Ensemble(Classifier):
         unused = np.arange(counts.max()) >= lengths[:, None]
         stumps.below[unused] = stumps.above[unused] = 0
         return {
-            "svm": layer.fit(C)[0],
+            "svm": layer.fit(C),
             "svm_sigmoids": calibrate(layer.out_of_fold(C), rows),
             **stumps._asdict(),
             "stump_sigmoids": calibrate(boosted, rows),

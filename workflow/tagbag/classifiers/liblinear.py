@@ -20,6 +20,9 @@ class Design:
         solver = solver or (DUAL if X.shape[1] > 200 else PRIMAL)
         self.X, self.options = np.asarray(X, float), f"-s {solver} -B 1 -q {options}"
 
+    def scores(self, Y: np.ndarray, C: float, chosen: np.ndarray | None = None) -> np.ndarray:
+        return self.X @ self.fit(Y, C, chosen)[:, :-1].T
+
     def fit(self, Y: np.ndarray, C: float, chosen: np.ndarray | None = None) -> np.ndarray:
         X, Y = (self.X, Y) if chosen is None else (self.X[chosen], Y[chosen])
         # One conversion of the rows serves all tags: only the labels are rewritten.

@@ -1,11 +1,8 @@
-"""Multiplying by the inverse of ``I + 2C X'X``, exactly or nearly."""
+"""Multiplying by the inverse of ``I + 2C X'X``."""
 
 from collections.abc import Callable
 
 import numpy as np
-
-SKETCH = 64  # leading directions that the approximate inverse treats exactly
-MAX_TAIL = 60  # past this, the extra iterations cost more than the exact inverse does
 
 Inverse = Callable[[np.ndarray], np.ndarray]  # acts on each row
 
@@ -36,24 +33,3 @@ def exact_inverse(products: np.ndarray, C: float) -> Inverse:
     """Invert ``I + 2C products``."""
     root = inverse_root(2 * C * products, 1)
     return lambda vectors: vectors @ root.T @ root
-
-
-def sketched_inverse(rows: np.ndarray, C: float) -> Inverse | None:
-    """Invert in the leading directions, and take the rest of the spectrum as flat, if that pays.
-
-    The directions come from one power iteration on differences of rows.
-    """
-    if rows.shape[1] < 8 * SKETCH:
-        return None
-    spaced = rows[:: len(rows) // (SKETCH + 1)][: SKETCH + 1]
-    probes = np.diff(spaced, axis=0)
-    probes[0] = spaced.mean(axis=0)
-    basis = np.linalg.qr((probes @ rows.T @ rows).T)[0]
-    projected = rows @ basis
-    values, vectors = np.linalg.eigh(projected.T @ projected)
-    tail = 1 + 4 * C * max(float(values[0]), 0)
-    if tail > MAX_TAIL:
-        return None
-    basis = basis @ vectors
-    scales = 1 / (1 + 2 * C * np.maximum(values, 0)) - 1 / tail
-    return lambda vectors: vectors / tail + (vectors @ basis * scales) @ basis.T

@@ -45,10 +45,10 @@ class StackedSvm(Classifier):
 
     def fit(self, rows: TrainingRows, chosen: Chosen) -> State:
         first, C = Layer(rows.X, rows), chosen.get("C", self.C)
-        state, scores = {"first": first.fit(C)[0]}, first.out_of_fold(C)
+        state, scores = {"first": first.fit(C)}, first.out_of_fold(C)
         if self.stacking:
             second, C = Layer(scores, rows), chosen.get("C2", self.C)
-            state["second"] = second.fit(C)[0]
+            state["second"] = second.fit(C)
             scores = scores + second.out_of_fold(C)
         return {**state, "sigmoids": calibrate(scores, rows)}
 

@@ -4,17 +4,20 @@ Each tag minimises ``P(w) = 0.5 |w|^2 + C sum max(0, 1 - y w.x)^2``, with a cons
 to x. The matrix ``H = I + 2C X'X`` bounds the Hessian of every tag's P, so it is inverted once and
 preconditions conjugate gradients for all of them, and an iteration is a few matrix products.
 A tag stops when its duality gap, ``0.5 |grad P|^2``, is below ``GAP`` times P.
+On many dims and with a moderate C, `ascent` is tried first.
 """
 
 from functools import cached_property
 
 import numpy as np
 
-from tagbag.classifiers.preconditioners import exact_inverse, sketched_inverse
+from tagbag.classifiers.ascent import ascend
+from tagbag.classifiers.preconditioners import exact_inverse
 from tagbag.compiled import inner, kernel
 
 GAP = 5e-4
 MAX_ITERATIONS = 120
+MANY_DIMS = 256
 
 
 @kernel
@@ -113,7 +116,8 @@ class _WeightSpace:
 
     def __init__(self, rows: np.ndarray, C: float) -> None:
         self.rows, self.size = rows, rows.shape[1]
-        self.inverse = sketched_inverse(rows, C) or exact_inverse(rows.T @ rows, C)
+        step = max(1, len(rows) // (8 * self.size))  # more rows would not make H a better guide
+        self.inverse = exact_inverse(step * (rows[::step].T @ rows[::step]), C)
 
     def gradients(self, coefficients: np.ndarray, pulls: np.ndarray) -> np.ndarray:
         return coefficients - pulls @ self.rows
@@ -249,9 +253,36 @@ class Design:
             )
         return _WeightSpace(rows, C)
 
+    def _ascend(self, Y: np.ndarray, C: float, chosen: np.ndarray | None) -> np.ndarray | None:
+        """Return coefficients of all rows if the rows are few, else weights; or None."""
+        if self.rows.shape[1] < MANY_DIMS or self.rows.dtype != np.float32:
+            return None
+        at = slice(None) if chosen is None else np.flatnonzero(chosen)
+        signs = Y[at].astype(np.float32) * 2 - 1
+        if not self._few(len(self.rows)):
+            return ascend(self.rows[at], False, signs, C, GAP)
+        gram = self._gram if chosen is None else self._gram[at].take(at, 1)
+        if (found := ascend(gram, True, signs, C, GAP)) is None:
+            return None
+        coefficients = np.zeros(Y.shape, np.float32)
+        coefficients[at] = found
+        return coefficients
+
+    def scores(self, Y: np.ndarray, C: float, chosen: np.ndarray | None = None) -> np.ndarray:
+        """Return all rows' (rows, tags) scores under `fit`'s weights, without the bias."""
+        if (found := self._ascend(Y, float(C), chosen)) is None:
+            return self.X @ self._descend(Y, float(C), chosen)[:, :-1].T
+        if self._few(len(self.rows)):
+            return self._gram @ found - found.sum(axis=0)
+        return self.X @ found[:-1]
+
     def fit(self, Y: np.ndarray, C: float, chosen: np.ndarray | None = None) -> np.ndarray:
         """Return (tags, dims + 1) weights, the bias last, for the rows in the mask ``chosen``."""
-        C = float(C)
+        if (found := self._ascend(Y, float(C), chosen)) is None:
+            return self._descend(Y, float(C), chosen)
+        return found.T @ self.rows if self._few(len(self.rows)) else found.T
+
+    def _descend(self, Y: np.ndarray, C: float, chosen: np.ndarray | None) -> np.ndarray:
         positive = (Y if chosen is None else Y[chosen]).T
         # Outside this range float32 cannot hold both terms of H. Row space is the less tolerant.
         low, high = (1e-3 * len(Y), 2e4) if self._few(positive.shape[1]) else (0, 1e6)

@@ -18,11 +18,11 @@ def sum_sqrt(instances: Instances, counts: np.ndarray) -> np.ndarray:
     if isinstance(instances, np.ndarray):
         sums = counts @ np.abs(np.nan_to_num(instances), dtype=float)
     else:
-        # SciPy's own abs would first sort every row.
-        parts = np.abs(instances.data), instances.indices, instances.indptr
-        sums = counts.astype(np.float32) @ type(instances)(parts, shape=instances.shape)
-    sums = np.ascontiguousarray(sums, float)
-    return np.sqrt(sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-30))[:, None]
+        from tagbag.features.sparse_sums import summed_magnitudes  # only codes need Numba
+
+        sums = summed_magnitudes(instances.tocsr(), counts)
+    sums *= 1 / np.maximum(sums.sum(axis=1, keepdims=True), 1e-30)
+    return np.sqrt(sums, out=sums)[:, None]
 
 
 def _moments(instances: Instances, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -29,7 +29,7 @@ class WordCoder:
             if share < 1:
                 key = self.seed, "share", zlib.crc32(stacks[len(stacks) // 2].tobytes())
                 stacks = stacks[draw_counts(key, [block], len(stacks), share, replace=False)[0] > 0]
-            white = whiten(np.ascontiguousarray(stacks), self.mean, self.projection)
+            white = whiten(stacks, self.mean, self.projection)
             blocks.append(self.lasso(white))
         codes = vstack(blocks, format="csr", dtype=np.float32)
         codes.data = rounded(codes.data)  # stored or not, codes are then the same

@@ -10,7 +10,7 @@ Descent crawls where the atoms in use are nearly dependent, and Newton's method 
 import numpy as np
 
 from tagbag.compiled import inner, kernel
-from tagbag.words.lanes import signed, unsigned
+from tagbag.lanes import signed, unsigned
 from tagbag.words.newton import newton
 from tagbag.words.screening import level_for, refresh, take_above
 from tagbag.words.working_set import Problem, WorkingSet, admit, recompute, sweep

@@ -8,22 +8,12 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
 from tagbag.errors import TagbagError
+from tagbag.lanes import LINE, SHORT_WIDTH, WIDTH, aligned
 from tagbag.words.descent import encode_block
-from tagbag.words.lanes import SHORT_WIDTH, WIDTH
 from tagbag.words.screening import round_to_shorts
 from tagbag.words.working_set import FULL_SCALE, Problem, WorkingSet
 
 FRAMES_PER_BLOCK = 128
-LINE = 64  # bytes in a cache line
-HUGE_PAGE = 1 << 21
-
-
-def _aligned(*shape: int, dtype: type = np.float32) -> np.ndarray:
-    """Return zeros that start on a cache line or, if they are many, on a huge page."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    step = HUGE_PAGE if size >= HUGE_PAGE else LINE
-    spare = np.zeros(size + 2 * step, np.uint8)
-    return spare[-spare.ctypes.data % step :][:size].view(dtype).reshape(shape)
 
 
 def _working_set(slots: int, atoms: int) -> WorkingSet:
@@ -31,15 +21,15 @@ def _working_set(slots: int, atoms: int) -> WorkingSet:
     slots = (-(-slots // WIDTH) | 1) * WIDTH
     return WorkingSet(
         atoms=np.zeros(slots, np.int32),
-        weights=_aligned(slots),
-        correlations=_aligned(slots),
-        inverse_norms=_aligned(slots),
-        gram=_aligned(slots, slots),
-        factor=_aligned(slots, slots),
-        reciprocals=_aligned(slots),
-        moves=_aligned(slots),
+        weights=aligned(slots),
+        correlations=aligned(slots),
+        inverse_norms=aligned(slots),
+        gram=aligned(slots, slots),
+        factor=aligned(slots, slots),
+        reciprocals=aligned(slots),
+        moves=aligned(slots),
         listed=np.zeros(max(slots, atoms) + 4, np.uint32),
-        sizes=_aligned(atoms, dtype=np.int16),
+        sizes=aligned(atoms, dtype=np.int16),
         rough_weights=np.zeros(slots, np.int16),
     )
 
@@ -47,8 +37,8 @@ def _working_set(slots: int, atoms: int) -> WorkingSet:
 def _problem(columns: np.ndarray, count: int, penalty: float, tolerance: float) -> Problem:
     """Prepare the Gram matrices of the ``count`` atoms in the first columns."""
     width, atoms = columns.shape[1] - LINE // 2, columns[:, :count]
-    gram = np.matmul(columns.T[:width], columns, out=_aligned(width, columns.shape[1]))
-    rough = _aligned(*gram.shape, dtype=np.int16)
+    gram = np.matmul(columns.T[:width], columns, out=aligned(width, columns.shape[1]))
+    rough = aligned(*gram.shape, dtype=np.int16)
     norms = gram.diagonal()[:count].astype(float)
     reach = max(math.sqrt(norms.max()), 1e-15)
     close = round_to_shorts(gram.ravel(), FULL_SCALE / reach**2, rough.ravel())
@@ -68,7 +58,7 @@ def encoder(
     columns[:, :count] = dictionary.T
     problem = _problem(columns, count, penalty, tolerance)
     work = _working_set(min(count, 3 * dims + 64) + 5, width)
-    starts = _aligned(FRAMES_PER_BLOCK, width)
+    starts = aligned(FRAMES_PER_BLOCK, width)
     block_atoms = np.empty(FRAMES_PER_BLOCK * len(work.atoms), np.int32)
     block_weights = np.empty(len(block_atoms), np.float32)
 

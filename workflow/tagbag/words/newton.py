@@ -3,7 +3,7 @@
 import numpy as np
 
 from tagbag.compiled import inner
-from tagbag.words.lanes import WIDTH, keeping, load, minus_scaled, scaled, signed, store, unsigned
+from tagbag.lanes import WIDTH, keeping, load, minus_scaled, scaled, signed, store, unsigned
 from tagbag.words.working_set import WorkingSet
 
 

@@ -7,7 +7,7 @@ half as long and are summed twice as fast. The error has a bound, so no atom nee
 import numpy as np
 
 from tagbag.compiled import inner, kernel
-from tagbag.words.lanes import (
+from tagbag.lanes import (
     SHORT_WIDTH,
     count_bits,
     exceeding,

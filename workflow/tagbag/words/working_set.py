@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagbag.compiled import inner
-from tagbag.words.lanes import (
+from tagbag.lanes import (
     WIDTH,
     clipped_lane,
     dot,

@@ -1,11 +1,12 @@
 """Four or sixteen float32 values, or 64 int16 values, as one Numba value.
 
-The lasso's inner loops are a few dozen values long. There, the checks and remainder loops that
+The solvers' inner loops are a few dozen values long. There, the checks and remainder loops that
 come with automatic vectorisation cost more than the arithmetic. LLVM maps these operations to
 whatever vector registers the processor has. Nothing here checks bounds: arrays are C-contiguous,
 offsets count values from the array's start, and callers pad to a multiple of the width.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -16,11 +17,20 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 WIDTH, SHORT_WIDTH = 16, 64
+LINE, HUGE_PAGE = 64, 1 << 21  # bytes
 unsigned: Any = np.uint64  # as an index, it needs no test for wrap-around
 signed: Any = np.intp  # given a literal number, Numba would compile a function once more
 
 _operation: Any = intrinsic  # callers omit the first argument, which type checkers would miss
 _INT32 = ir.IntType(32)
+
+
+def aligned(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    """Return zeros that start on a cache line or, if they are many, on a huge page."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    step = HUGE_PAGE if size >= HUGE_PAGE else LINE
+    spare = np.zeros(size + 2 * step, np.uint8)
+    return spare[-spare.__array_interface__["data"][0] % step :][:size].view(dtype).reshape(shape)
 
 
 class _Lanes(types.Type):
@@ -149,6 +159,17 @@ def scaled_where(_: Any, values: Any, scale: Any, marks: Any) -> Any:
 @_operation
 def times(_: Any, values: Any, others: Any) -> Any:
     return _emitting(values(values, values), ir.IRBuilder.fmul)
+
+
+@_operation
+def with_signs(_: Any, values: Any, signs: Any) -> Any:
+    """Return the floats that have the sign given, and zeros for the others."""
+
+    def emit(builder: Any, values: Any, signs: Any) -> Any:
+        agree = builder.fcmp_ordered(">", builder.fmul(values, signs), values.type(None))
+        return builder.select(agree, values, values.type(None))
+
+    return _emitting(values(values, values), emit)
 
 
 @_operation
