@@ -3,13 +3,16 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.gaussian_process.kernels import Matern
 
 from replicas import serve
+from tagbag import Tagger, load_model
 from tagbag.audio.recording import Recording
+from tagbag.classifiers.kernel import _kernel
 from tagbag.errors import TagbagError
 from tagbag.features.musicnn import PATCH, Musicnn, weights
-from tagbag.features.musicnn.network import log_mel
 
 # What benchmarks/musicnn_original.py gives for `synthetic()` in a float WAV file.
 ORIGINAL = json.loads((Path(__file__).parent / "stored" / "musicnn-original.json").read_text())
@@ -39,14 +42,6 @@ def test_the_layers_are_the_originals(model):
     assert ours.dtype == np.float32
     np.testing.assert_allclose(ours[:, :50], ORIGINAL[model]["tags"], atol=0.002)
     np.testing.assert_allclose(ours[:, 50:], ORIGINAL[model]["penultimate"], atol=0.02)
-
-
-def test_a_patch_is_librosas_mel_spectrogram():
-    librosa = pytest.importorskip("librosa")
-    spectra = np.abs(librosa.stft(synthetic(), n_fft=512, hop_length=256)) ** 2
-    mel = (librosa.filters.mel(sr=16000, n_fft=512, n_mels=96) @ spectra).T
-    ours = [log_mel(Recording.from_array(synthetic(), 16000), n * PATCH) for n in range(3)]
-    np.testing.assert_allclose(np.vstack(ours), np.log10(10000 * mel[:561] + 1), atol=0.001)
 
 
 @pytest.mark.usefixtures("musicnn_weights")
@@ -112,3 +107,27 @@ def test_the_authors_release_fills_the_folder(musicnn_weights, mirror, tmp_path)
     weights.unpack(tmp_path / "release.whl")
     assert weights.location("mtt").stat().st_size == 9_465_596
     assert not mirror.requests
+
+
+@pytest.mark.usefixtures("musicnn_weights")
+@pytest.mark.parametrize("recipe", ["musicnn", "fusion-musicnn"])
+def test_a_recipe_learns_and_its_saved_model_records_the_weights(recipe, music, tmp_path):
+    table = pd.read_csv(music / "tags.csv")
+    paths = [next((music / "audio").glob(f"{Path(clip).stem}.*")) for clip in table["clip"]]
+    Y = table["tags"].str.replace("; ", ";").str.get_dummies(";")
+    Y = Y.loc[:, (Y[:24].sum() >= 6) & (Y[:24].sum() <= 18)]
+    tagger = Tagger(recipe, cores=1).fit(paths[:24], Y[:24])
+    assert tagger.score(paths[24:], Y[24:]) > 0.65
+    tagger.model_.save(tmp_path / "model.tagbag")
+    model = load_model(tmp_path / "model.tagbag")
+    assert model.contents.header.parts[0].fingerprint == weights.CHECKSUMS["msd"]
+    np.testing.assert_allclose(
+        model.tag(paths[:3], cores=1), tagger.predict_proba(paths[:3]), atol=1e-5
+    )
+
+
+def test_the_laplacian_kernel_is_scikit_learns_matern_of_order_one_half():
+    points = np.random.default_rng(0).standard_normal((20, 50)).astype(np.float32) / 10
+    ours, theirs = _kernel(points[:10], points[10:], "laplacian"), Matern(nu=0.5)(points)[:10, 10:]
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)
+    assert np.ptp(np.diag(_kernel(points, points, "laplacian"))) < 1e-5

@@ -57,7 +57,7 @@ def _link(scores: np.ndarray) -> np.ndarray:
 
 
 class _Regression:
-    def __init__(self, data: TrainingRows, most: int, shape: str = "gaussian") -> None:
+    def __init__(self, data: TrainingRows, most: int, shape: str) -> None:
         self.data, self.targets = data, _standard(data.Y, data.known)
         tamed = np.arcsinh(data.X)
         # Each part gets an equal share of a mean squared distance of one.
