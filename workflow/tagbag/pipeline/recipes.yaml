@@ -26,7 +26,8 @@ fusion:
         atoms: 512
         penalty: 2
         normalise: true
-      texture: {kind: texture, normalise: true, pooling: mean}
+        seconds: 31
+      texture: {kind: texture, normalise: true, seconds: 31, pooling: mean}
   classifier: {kind: kernel}
 
 musicnn:
