@@ -86,7 +86,8 @@ class Store:
         whenever they came from another request, so times alone show when they are stale.
         """
         content = content | {"made_by": self.made_by(job, **how)}
-        path = f"{STORE}/requests/{job}/{name}-{digest(content)}.json"
+        # A folder each, since Snakemake remembers a folder as it first saw it.
+        path = f"{STORE}/requests/{job}/{name}/{digest(content)}.json"
         if self.writes and path not in self._written:
             record = STORE / "published" / job / f"{name}{SUFFIX}"
             self.write(path, content)
