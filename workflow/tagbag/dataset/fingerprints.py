@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 RATE = 4000  # Hz
 WINDOW, HOP, STEP, FRAMES = 1024, 256, 2, 64  # samples, samples, hops between two moments, hops
-SECONDS = 7  # to decode from the first sound on: the frames take 4.5, after any faint lead-in
+SECONDS = 5  # to decode from the first sound on: the frames take 4.5, after any faint lead-in
 AHEAD = 32  # hops: the onset is judged against the peak of the next two seconds
 EDGES = np.round(np.geomspace(110, 1900, 34) * WINDOW / RATE).astype(int)
 ONSET, FLOOR = 0.05, 1e-4  # of the peak amplitude; of the loudest band's mean power

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from tagbag.audio.container import header
 from tagbag.audio.decode import check, decode_start
 from tagbag.dataset.fingerprints import RATE, SECONDS, fingerprint
 from tagbag.dataset.manifest import Inspected, Manifest
@@ -13,7 +14,7 @@ def inspect_file(path: Path, name: str, content: str) -> Inspected:
     """Decode the start of a file. ``content`` is its identity's hash."""
     try:
         start = decode_start(path, RATE, SECONDS)
-        if start.seconds >= SECONDS:  # the rest was not seen
+        if header(path).codec.startswith("pcm_f"):  # the rest may hold a NaN
             check(path)
         return Inspected(name, content, fingerprint=fingerprint(start.read(0, start.length)))
     except UnusableClip as cause:
