@@ -109,5 +109,9 @@ def figure2(summaries: list[Summary]) -> Figure:
             Line2D([], [], label=f"K = {K}", **series_style(i)) for i, K in enumerate(bag_counts)
         ]
         keys.append(Line2D([], [], label="non-bagging", **BASELINE_STYLE))
-        figure.legend(handles=keys, loc="outside upper center", ncols=3 if across == 1 else 8)
+        figure.legend(
+            handles=keys,
+            loc="outside upper center",
+            ncols=8 if across > 1 else 3 if len(keys) > 4 else 4,
+        )
     return figure

@@ -75,7 +75,7 @@ def missing_bars(estimates: Iterable["Estimate"]) -> list[str]:
 
 def add_notes(figure: Figure, notes: Iterable[str]) -> None:
     """Write notes under the plots, and make the figure taller by as much."""
-    if foot := "\n".join(wrap(note, 1.15 * figure.get_figwidth()) for note in notes):
+    if foot := "\n".join(wrap(note, 1.25 * figure.get_figwidth()) for note in notes):
         figure.set_figheight(figure.get_figheight() + LINE_HEIGHT * len(foot.splitlines()))
         figure.supxlabel(foot, x=0.01, ha="left", color="0.25")
 
