@@ -4,17 +4,23 @@ The solvers' inner loops are a few dozen values long. There, the checks and rema
 come with automatic vectorisation cost more than the arithmetic. LLVM maps these operations to
 whatever vector registers the processor has. Nothing here checks bounds: arrays are C-contiguous,
 offsets count values from the array's start, and callers pad to a multiple of the width.
+
+Floats have ``+ - * /``, `min` and `max`, lane by lane, with one another or with a number.
+``a > b`` is an integer, whose bit i answers for lane i. Shorts have only ``>``.
 """
 
 import math
+import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
 WIDTH, SHORT_WIDTH = 16, 64
 LINE, HUGE_PAGE = 64, 1 << 21  # bytes
@@ -77,6 +83,43 @@ def _spread(builder: Any, scalar: Any, like: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(_INT32, width)(None))
 
 
+def _define(function: Any, emit: Callable[..., Any], *kinds: _Lanes, result: Any = None) -> None:
+    """Give a Python operator or function of two values a meaning for each kind of lanes."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        like = next(each for each in arguments if isinstance(each.type, ir.VectorType))
+        both = (
+            each if each.type == like.type else _spread(builder, each, like) for each in arguments
+        )
+        return emit(builder, *both)
+
+    pairs = [(kind, kind, kind) for kind in kinds]
+    pairs += [(kind, kind, kind.scalar) for kind in kinds] + [(k, k.scalar, k) for k in kinds]
+    cases = [(result or kind)(*arguments) for kind, *arguments in pairs]
+    infer_global(function)(type("Lanes", (ConcreteTemplate,), {"cases": cases}))
+    for case in cases:
+        lower_builtin(function, *case.args)(generate)
+
+
+def _above(builder: Any, first: Any, second: Any) -> Any:
+    compare = builder.icmp_signed if first.type == _SHORTS.vector else builder.fcmp_ordered
+    return compare(">", first, second)
+
+
+def _bits_above(builder: Any, first: Any, second: Any) -> Any:
+    bits = builder.bitcast(_above(builder, first, second), ir.IntType(first.type.count))
+    return builder.zext(bits, ir.IntType(64))
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    # A product may be fused with a sum, but the order of sums is kept.
+    _emit = partial(getattr(ir.IRBuilder, _instruction), flags=["contract"])
+    _define(getattr(operator, _name), _emit, _FLOATS, _FOUR)
+_define(max, lambda builder, a, b: builder.select(_above(builder, a, b), a, b), _FLOATS, _FOUR)
+_define(min, lambda builder, a, b: builder.select(_above(builder, b, a), a, b), _FLOATS, _FOUR)
+_define(operator.gt, _bits_above, _FLOATS, _SHORTS, result=types.int64)
+
+
 def _loading(lanes: _Lanes, array: Any) -> Any:
     def emit(builder: Any, data: Any, offset: Any) -> Any:
         return builder.load(_address(builder, data, offset, lanes.vector), align=2)
@@ -122,27 +165,25 @@ def gather(_: Any, array: Any, offset: Any, places: Any, first: Any, ahead: Any)
 
 
 @_operation
-def minus_scaled(_: Any, values: Any, scale: Any, others: Any) -> Any:
-    """Return ``values - scale * others``. A product of shorts loses its low 16 bits."""
+def zeros(_: Any) -> Any:
+    return _emitting(_FLOATS(), lambda builder: _FLOATS.vector(None))
 
-    def floats(builder: Any, values: Any, scale: Any, others: Any) -> Any:
-        product = builder.fmul(_spread(builder, scale, others), others, flags=["contract"])
-        return builder.fsub(values, product, flags=["contract"])
 
-    def shorts(builder: Any, values: Any, scale: Any, others: Any) -> Any:
+@_operation
+def lane(_: Any, values: Any, place: Any) -> Any:
+    return _emitting(types.float32(values, types.intp), ir.IRBuilder.extract_element)
+
+
+@_operation
+def minus_high_product(_: Any, values: Any, scale: Any, others: Any) -> Any:
+    """Return the shorts ``values - (scale * others >> 16)``."""
+
+    def emit(builder: Any, values: Any, scale: Any, others: Any) -> Any:
         wide, scales = ir.VectorType(_INT32, SHORT_WIDTH), _spread(builder, scale, others)
         product = builder.mul(builder.sext(scales, wide), builder.sext(others, wide))
         return builder.sub(values, builder.trunc(builder.lshr(product, wide(16)), values.type))
 
-    return _emitting(values(values, values.scalar, values), shorts if values == _SHORTS else floats)
-
-
-@_operation
-def scaled(_: Any, values: Any, scale: Any) -> Any:
-    def emit(builder: Any, values: Any, scale: Any) -> Any:
-        return builder.fmul(values, _spread(builder, scale, values))
-
-    return _emitting(values(values, types.float32), emit)
+    return _emitting(_SHORTS(_SHORTS, types.int16, _SHORTS), emit)
 
 
 @_operation
@@ -154,34 +195,6 @@ def scaled_where(_: Any, values: Any, scale: Any, marks: Any) -> Any:
         return builder.select(marked, builder.fmul(values, _spread(builder, scale, values)), values)
 
     return _emitting(values(values, types.float32, values), emit)
-
-
-@_operation
-def times(_: Any, values: Any, others: Any) -> Any:
-    return _emitting(values(values, values), ir.IRBuilder.fmul)
-
-
-@_operation
-def with_signs(_: Any, values: Any, signs: Any) -> Any:
-    """Return the floats that have the sign given, and zeros for the others."""
-
-    def emit(builder: Any, values: Any, signs: Any) -> Any:
-        agree = builder.fcmp_ordered(">", builder.fmul(values, signs), values.type(None))
-        return builder.select(agree, values, values.type(None))
-
-    return _emitting(values(values, values), emit)
-
-
-@_operation
-def clipped_lane(_: Any, values: Any, low: Any, high: Any, lane: Any) -> Any:
-    """Return the one float ``min(max(values, low), high)[lane]``."""
-
-    def emit(builder: Any, values: Any, low: Any, high: Any, lane: Any) -> Any:
-        values = builder.select(builder.fcmp_ordered(">", values, low), values, low)
-        values = builder.select(builder.fcmp_ordered("<", values, high), values, high)
-        return builder.extract_element(values, lane)
-
-    return _emitting(types.float32(values, values, values, types.intp), emit)
 
 
 @_operation
@@ -226,21 +239,15 @@ def load_as_shorts(_: Any, array: Any, offset: Any, scale: Any, shift: Any) -> A
 @_operation
 def magnitudes(_: Any, values: Any) -> Any:
     def emit(builder: Any, values: Any) -> Any:
+        if isinstance(values.type.element, ir.FloatType):
+            kind, name = ir.FunctionType(values.type, [values.type]), f"llvm.fabs.v{WIDTH}f32"
+            return builder.call(
+                cgutils.get_or_insert_function(builder.module, kind, name), [values]
+            )
         negative = builder.icmp_signed("<", values, values.type(None))
         return builder.select(negative, builder.sub(values.type(None), values), values)
 
-    return _emitting(_SHORTS(_SHORTS), emit)
-
-
-@_operation
-def exceeding(_: Any, values: Any, level: Any) -> Any:
-    """Return an integer whose bit i says whether the short ``values[i] > level``."""
-
-    def emit(builder: Any, values: Any, level: Any) -> Any:
-        above = builder.icmp_signed(">", values, _spread(builder, level, values))
-        return builder.bitcast(above, ir.IntType(SHORT_WIDTH))
-
-    return _emitting(types.int64(_SHORTS, types.int16), emit)
+    return _emitting(values(values), emit)
 
 
 @_operation

@@ -15,7 +15,7 @@ import numpy as np
 
 from tagbag.compiled import inner, kernel
 from tagbag.draws import choose
-from tagbag.lanes import WIDTH, aligned, load, minus_scaled, scaled, store, times, with_signs
+from tagbag.lanes import WIDTH, aligned, load, store, zeros
 
 MAX_PASSES = 30
 # Of 2C times the rows' variance, with which the passes grow: for few rows a dim, and for many.
@@ -37,18 +37,17 @@ class _Ascent(NamedTuple):
     model: np.ndarray  # times a row of the table, its score: X'c, or the coefficients themselves
     shifts: np.ndarray  # (groups, WIDTH)
     gains: np.ndarray  # (groups, WIDTH) twice the dual's rise in this pass
-    block: np.ndarray  # (4, WIDTH) scratch: minus four rows' scores, then minus their steps
+    block: np.ndarray  # (4, WIDTH) scratch: four rows' scores, then their steps
     products: np.ndarray  # (4, 4) scratch: between those rows
 
 
 @inner
 def _score(table: np.ndarray, four: np.ndarray, model: np.ndarray, block: np.ndarray) -> None:
     p, q, r, s = table[four[0]], table[four[1]], table[four[2]], table[four[3]]
-    a = b = c = d = scaled(load(model, 0), 0)
+    a = b = c = d = zeros()
     for j in range(len(p)):
         values = load(model, j * WIDTH)
-        a, b = minus_scaled(a, p[j], values), minus_scaled(b, q[j], values)
-        c, d = minus_scaled(c, r[j], values), minus_scaled(d, s[j], values)
+        a, b, c, d = a + p[j] * values, b + q[j] * values, c + r[j] * values, d + s[j] * values
     store(block, 0, a)
     store(block, WIDTH, b)
     store(block, 2 * WIDTH, c)
@@ -60,19 +59,18 @@ def _step(state: _Ascent, four: np.ndarray, group: int) -> None:
     block, here = state.block, group * WIDTH
     shift, gain = load(state.shifts, here), load(state.gains, here)
     for i in range(4):
-        row, slope = four[i], load(block, i * WIDTH)
-        at = (group * len(state.table) + row) * WIDTH
+        row, at = four[i], (group * len(state.table) + four[i]) * WIDTH
         sign, old = load(state.signs, at), load(state.coefficients, at)
-        slope = minus_scaled(minus_scaled(slope, -1, sign), state.ridge, old)
-        slope = minus_scaled(slope, state.along[row], shift)
+        score = load(block, i * WIDTH) + state.along[row] * shift
         for j in range(i):
-            slope = minus_scaled(slope, -state.products[i, j], load(block, j * WIDTH))
-        new = with_signs(minus_scaled(old, -1 / state.curves[row], slope), sign)
-        back = minus_scaled(old, 1, new)
+            score = score + state.products[i, j] * load(block, j * WIDTH)
+        best = old + (sign - score - state.ridge * old) * (1 / state.curves[row])
+        new = sign * max(sign * best, 0)
+        step = new - old
         store(state.coefficients, at, new)
-        store(block, i * WIDTH, back)
-        shift = minus_scaled(shift, -state.left_out * state.along[row], back)
-        gain = minus_scaled(gain, -state.curves[row], times(back, back))
+        store(block, i * WIDTH, step)
+        shift = shift - state.left_out * state.along[row] * step
+        gain = gain + state.curves[row] * step * step
     store(state.shifts, here, shift)
     store(state.gains, here, gain)
 
@@ -83,8 +81,7 @@ def _add_rows(table: np.ndarray, four: np.ndarray, block: np.ndarray, model: np.
     a, b = load(block, 0), load(block, WIDTH)
     c, d = load(block, 2 * WIDTH), load(block, 3 * WIDTH)
     for j in range(len(p)):
-        values = minus_scaled(minus_scaled(load(model, j * WIDTH), p[j], a), q[j], b)
-        store(model, j * WIDTH, minus_scaled(minus_scaled(values, r[j], c), s[j], d))
+        store(model, j * WIDTH, load(model, j * WIDTH) + p[j] * a + q[j] * b + r[j] * c + s[j] * d)
 
 
 @inner

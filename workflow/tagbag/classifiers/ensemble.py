@@ -1,5 +1,6 @@
 """The classifiers of Lo et al. (2009): per tag, a linear SVM and AdaBoost, each tuned for it."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -35,21 +36,25 @@ class Ensemble(Classifier):
     def combination(self) -> str:
         return self.combine
 
-    def _boost(self, data: TrainingRows, rounds: int, among: np.ndarray | None = None) -> Stumps:
-        shape = data.Y.shape[1], rounds
+    def _boost(
+        self, data: TrainingRows, rounds: np.ndarray, among: np.ndarray | None = None
+    ) -> Stumps:
+        """Run each tag for its own number of ``rounds``."""
+        shape = len(rounds), rounds.max()
         stumps = Stumps(np.zeros(shape, np.int32), *np.zeros((3, *shape)))
         for rows, tags in data.families(among):
-            found = boost(data.X[rows], data.Y[rows][:, tags], rounds, self.learning_rate)
+            found = boost(data.X[rows], data.Y[rows][:, tags], rounds[tags], self.learning_rate)
             for field, values in zip(stumps, found, strict=True):
-                field[tags] = values
+                field[tags, : values.shape[1]] = values
         return stumps
 
-    def _boosted_out_of_fold(self, rows: TrainingRows, counts: np.ndarray) -> np.ndarray:
+    def _boosted_out_of_fold(
+        self, rows: TrainingRows, rounds: np.ndarray, counts: Sequence[int]
+    ) -> np.ndarray:
         """Return (counts, rows, tags) scores. One run gives every number of stumps."""
         scores = np.zeros((len(counts), *rows.Y.shape))
         for held in rows.inner_splits():
-            stumps = self._boost(rows, int(counts.max()), ~held)
-            scores[:, held] = staged_scores(stumps, rows.X[held], counts)
+            scores[:, held] = staged_scores(self._boost(rows, rounds, ~held), rows.X[held], counts)
         return scores
 
     def choose(self, rows: TrainingRows) -> Chosen:
@@ -60,23 +65,21 @@ class Ensemble(Classifier):
             grid = np.array(layer.grid())
             chosen["C"] = grid[best(np.array([rows.inner_auc(layer.out_of_fold(C)) for C in grid]))]
         if self.stumps == "auto":
-            counts = np.array(STUMP_COUNTS)
-            aucs = [rows.inner_auc(scores) for scores in self._boosted_out_of_fold(rows, counts)]
-            chosen["stumps"] = counts[best(np.array(aucs))]
+            rounds = np.full(rows.Y.shape[1], max(STUMP_COUNTS))
+            staged = self._boosted_out_of_fold(rows, rounds, STUMP_COUNTS)
+            chosen["stumps"] = np.array(STUMP_COUNTS)[
+                best(np.array([*map(rows.inner_auc, staged)]))
+            ]
         return {name: values.tolist() for name, values in chosen.items()}
 
     def fit(self, rows: TrainingRows, chosen: Chosen) -> State:
         layer, C = Layer(rows.X, rows), np.array(chosen.get("C", self.C))
-        lengths = np.broadcast_to(chosen.get("stumps", self.stumps), rows.Y.shape[1])
-        counts, which = np.unique(lengths, return_inverse=True)
-        boosted = self._boosted_out_of_fold(rows, counts)[which, :, np.arange(len(lengths))].T
-        stumps = self._boost(rows, int(counts.max()))
-        unused = np.arange(counts.max()) >= lengths[:, None]
-        stumps.below[unused] = stumps.above[unused] = 0
+        rounds = np.broadcast_to(chosen.get("stumps", self.stumps), rows.Y.shape[1])
+        (boosted,) = self._boosted_out_of_fold(rows, rounds, [rounds.max()])
         return {
             "svm": layer.fit(C),
             "svm_sigmoids": calibrate(layer.out_of_fold(C), rows),
-            **stumps._asdict(),
+            **self._boost(rows, rounds)._asdict(),
             "stump_sigmoids": calibrate(boosted, rows),
         }
 

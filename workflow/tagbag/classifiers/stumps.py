@@ -9,13 +9,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import carray, types
-from numba.core.cgutils import alloca_once
-from numba.extending import intrinsic
 
-from tagbag.compiled import kernel
+from tagbag.compiled import inner, kernel
+from tagbag.lanes import WIDTH, aligned, load, magnitudes, unsigned, zeros
 
-LANES = 16  # tags swept together; their weights fill one cache line a row
+RUN = 32  # sorted rows whose splits are passed over together, if a bound allows
 
 
 class Stumps(NamedTuple):
@@ -30,9 +28,10 @@ class Stumps(NamedTuple):
     above: np.ndarray
 
 
-def boost(X: np.ndarray, Y: np.ndarray, rounds: int, rate: float = 1.0) -> Stumps:
-    """Fit ``rounds`` stumps a tag to finite (rows, dims) features and (rows, tags) labels.
+def boost(X: np.ndarray, Y: np.ndarray, rounds: int | np.ndarray, rate: float = 1.0) -> Stumps:
+    """Fit stumps to finite (rows, dims) features and (rows, tags) labels.
 
+    ``rounds`` is one number, or one for each tag.
     Each vote is scaled by ``rate``, scikit-learn's ``learning_rate``.
     A tag stops early, leaving zeros, once a stump is perfect or none is better than chance.
     """
@@ -42,13 +41,13 @@ def boost(X: np.ndarray, Y: np.ndarray, rounds: int, rate: float = 1.0) -> Stump
     if rows == 0 or dims == 0 or signs.shape != (tags, rows):
         raise ValueError(f"cannot boost features of {np.shape(X)} on labels of {np.shape(Y)}")
     order, splits = _sorted_rows(columns)
-    shape = (tags, rounds)
-    stumps = Stumps(np.zeros(shape, np.int32), np.zeros(shape), np.zeros(shape), np.zeros(shape))
-    for first in range(0, tags, LANES):
-        group = slice(first, first + LANES)
-        _boost_group(
-            columns, order, splits, signs[group], float(rate), *(field[group] for field in stumps)
-        )
+    shape, lengths = (tags, int(np.max(rounds))), np.broadcast_to(rounds, tags)
+    stumps = Stumps(np.zeros(shape, np.int32), *np.zeros((3, *shape)))
+    longest_first = np.argsort(-lengths, kind="stable")
+    for first in range(0, tags, WIDTH):
+        group = longest_first[first : first + WIDTH]
+        data = columns, order, splits, signs[group], aligned(rows * WIDTH)
+        _boost_group(*data, group, lengths[group], float(rate), *stumps)
     return stumps
 
 
@@ -93,54 +92,52 @@ def _order_ties(order: np.ndarray, splits: np.ndarray) -> None:
             free[run[row]] += 1
 
 
-@intrinsic
-def _stack_lanes(typing_context: Any = None) -> Any:
-    """Point to LANES floats on the caller's stack.
-
-    The compiler knows that these overlap no array. With heap arrays it tests for overlap at every
-    row, which takes more instructions than the sums.
-    """
-
-    def generate(context: Any, builder: Any, *_: Any) -> Any:
-        return alloca_once(builder, context.get_data_type(types.float32), size=LANES)
-
-    return types.CPointer(types.float32)(), generate
+@inner
+def _spread(W: Any) -> Any:
+    return magnitudes(W - W * W) + 1e-6
 
 
-@kernel
-def _best_features(signed: np.ndarray, order: np.ndarray, splits: np.ndarray) -> np.ndarray:
-    """Return each lane's feature with the largest fall in Gini impurity.
+@inner
+def _best_features(
+    signed: np.ndarray, order: np.ndarray, splits: np.ndarray, chosen: np.ndarray
+) -> None:
+    """Find each lane's feature with the largest fall in Gini impurity.
 
     With weights w that sum to 1 and labels y = +-1, let W and S be the sums of w and of wy below a
     split, and T the sum of all wy. The fall is proportional to (S - TW)^2 / (W (1 - W)).
-    ``signed`` holds wy, LANES values a row.
+    ``signed`` holds wy, WIDTH values a row. Within a run of rows, S - TW is furthest from zero if
+    one class comes first. Most runs could not beat the best split even so.
     """
-    mass, net = carray(_stack_lanes(), LANES), carray(_stack_lanes(), LANES)
-    gain, total = carray(_stack_lanes(), LANES), carray(_stack_lanes(), LANES)
-    total[:] = 0
-    for at in range(0, len(signed), LANES):
-        for lane in range(LANES):
-            total[lane] += signed[at + lane]
-    best, chosen = np.zeros(LANES, np.float32), np.zeros(LANES, np.int64)
-    one, tiny = np.float32(1), np.float32(1e-6)
+    rows, T, best = order.shape[1], zeros(), zeros()
+    for row in range(rows):
+        T = T + load(signed, row * WIDTH)
     for dim in range(len(order)):
-        mass[:], net[:], gain[:] = 0, 0, 0
-        ranked, distinct = order[dim], splits[dim]
-        for rank in range(len(distinct)):
-            at, allowed = ranked[rank] * LANES, np.float32(distinct[rank])
-            for lane in range(LANES):
-                S, W = net[lane] + signed[at + lane], mass[lane] + abs(signed[at + lane])
-                net[lane], mass[lane] = S, W
-                excess = S - total[lane] * W
-                fall = allowed * excess * excess / (abs(W * (one - W)) + tiny)
-                gain[lane] = fall if fall > gain[lane] else gain[lane]
-        for lane in range(LANES):
-            if gain[lane] > best[lane]:
-                best[lane], chosen[lane] = gain[lane], dim
-    return chosen
+        ranked, distinct, before = order[dim], splits[dim], best
+        W = S = zeros()
+        for first in range(0, rows - 1, RUN):
+            run = range(unsigned(first), unsigned(min(first + RUN, rows - 1)))
+            mass = net = zeros()
+            for rank in run:
+                values = load(signed, ranked[rank] * WIDTH)
+                mass, net = mass + magnitudes(values), net + values
+            up = 0.5 * (mass + net) * (1 - T) + (S - T * W)
+            down = 0.5 * (mass - net) * (1 + T) - (S - T * W)
+            if max(up, down) * max(up, down) > best * min(_spread(W), _spread(W + mass)):
+                mass = net = zeros()
+                for rank in run:
+                    values = load(signed, ranked[rank] * WIDTH)
+                    mass, net = mass + magnitudes(values), net + values
+                    if distinct[rank]:
+                        excess = S + net - T * (W + mass)
+                        best = max(excess * excess / _spread(W + mass), best)
+            W, S = W + mass, S + net
+        improved = best > before
+        for lane in range(WIDTH):
+            if dim == 0 or improved >> lane & 1:
+                chosen[lane] = dim
 
 
-@kernel
+@inner
 def _best_split(
     values: np.ndarray, ranked: np.ndarray, weights: np.ndarray, signs: np.ndarray
 ) -> tuple[float, float, float]:
@@ -164,7 +161,7 @@ def _best_split(
     return threshold, below, total - below
 
 
-@kernel
+@inner
 def _reweight(
     weights: np.ndarray,
     signs: np.ndarray,
@@ -200,24 +197,27 @@ def _boost_group(
     order: np.ndarray,
     splits: np.ndarray,
     signs: np.ndarray,
+    signed: np.ndarray,
+    places: np.ndarray,
+    lengths: np.ndarray,
     rate: float,
     feature: np.ndarray,
     threshold: np.ndarray,
     below: np.ndarray,
     above: np.ndarray,
 ) -> None:
-    """Fill in the stumps of up to LANES tags. A stump of error e votes +-ln((1 - e) / e) / 2."""
+    """Fill in the stumps of the tags at ``places``, longest first, which are at most WIDTH.
+
+    A stump of error e votes +-ln((1 - e) / e) / 2.
+    """
     tags, rows = signs.shape
     weights = np.full((tags, rows), 1 / rows)
-    signed = np.zeros(rows * LANES, np.float32)
-    running = np.ones(tags, np.bool_)
-    for step in range(feature.shape[1]):
-        if not running.any():
-            break
+    running, chosen = np.ones(tags, np.bool_), np.zeros(WIDTH, np.int64)
+    for step in range(lengths[0]):
         for row in range(rows):
             for tag in range(tags):
-                signed[row * LANES + tag] = weights[tag, row] * signs[tag, row]
-        chosen = _best_features(signed, order, splits)
+                signed[unsigned(row * WIDTH + tag)] = weights[tag, row] * signs[tag, row]
+        _best_features(signed, order, splits, chosen)
         for tag in range(tags):
             if not running[tag]:
                 continue
@@ -226,12 +226,16 @@ def _boost_group(
             low = 1.0 if low > 0 else -1.0
             high = 1.0 if high > 0 else -1.0
             error = _reweight(weights[tag], signs[tag], columns[dim], cut, low, high, rate)
-            running[tag] = 0 < error < 0.5 - 1e-12
+            running[tag] = 0 < error < 0.5 - 1e-12 and step + 1 < lengths[tag]
+            if not running[tag]:
+                for row in range(rows):
+                    weights[tag, row] = 0  # so that its lane never asks for a closer look
             if error < 0.5 - 1e-12:
                 # A perfect stump would vote infinitely: it gets the odds of Laplace's rule.
                 vote = 0.5 * rate * np.log((1 - error) / error if error > 0 else rows + 1.0)
-                feature[tag, step], threshold[tag, step] = dim, cut
-                below[tag, step], above[tag, step] = vote * low, vote * high
+                at = places[tag], step
+                feature[at], threshold[at] = dim, cut
+                below[at], above[at] = vote * low, vote * high
 
 
 @kernel

@@ -261,7 +261,7 @@ class Design:
         signs = Y[at].astype(np.float32) * 2 - 1
         if not self._few(len(self.rows)):
             return ascend(self.rows[at], False, signs, C, GAP)
-        gram = self._gram if chosen is None else self._gram[at].take(at, 1)
+        gram = self._gram if chosen is None else self._gram[at].compress(chosen, 1)
         if (found := ascend(gram, True, signs, C, GAP)) is None:
             return None
         coefficients = np.zeros(Y.shape, np.float32)

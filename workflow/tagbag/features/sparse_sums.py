@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from tagbag.compiled import kernel
-from tagbag.lanes import WIDTH, aligned, load, minus_scaled, store, unsigned
+from tagbag.lanes import WIDTH, aligned, load, store, unsigned
 
 
 @kernel
@@ -15,7 +15,7 @@ def _add_codes(
         bags = load(counts, instance * WIDTH)
         for entry in range(unsigned(starts[instance]), unsigned(starts[instance + 1])):
             at = atoms[entry] * WIDTH
-            store(sums, at, minus_scaled(load(sums, at), -abs(weights[entry]), bags))
+            store(sums, at, load(sums, at) + abs(weights[entry]) * bags)
 
 
 def summed_magnitudes(codes: csr_matrix, counts: np.ndarray) -> np.ndarray:

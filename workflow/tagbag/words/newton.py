@@ -3,7 +3,7 @@
 import numpy as np
 
 from tagbag.compiled import inner
-from tagbag.lanes import WIDTH, keeping, load, minus_scaled, scaled, signed, store, unsigned
+from tagbag.lanes import WIDTH, keeping, load, signed, store, unsigned
 from tagbag.words.working_set import WorkingSet
 
 
@@ -24,14 +24,14 @@ def _factorise(work: WorkingSet, count: int, first: int, ridge: float) -> bool:
             values = load(factor, i * stride + at)
             for k in range(i):
                 scale = factor[unsigned(k), here]
-                values = minus_scaled(values, scale, load(factor, k * stride + at))
+                values = values - scale * load(factor, k * stride + at)
             store(factor, i * stride + at, values)
         if not factor[here, here] + floor > floor / 4:
             return False
         reciprocal = np.float32(1) / np.sqrt(factor[here, here] + floor)
         work.reciprocals[i] = reciprocal
         for at in range(start, count, WIDTH):
-            values = scaled(load(factor, i * stride + at), reciprocal)
+            values = load(factor, i * stride + at) * reciprocal
             store(factor, i * stride + at, keeping(values, i + 1 - at, count - at))
     return True
 
@@ -45,7 +45,7 @@ def _substitute(work: WorkingSet, count: int) -> None:
         moves[i] *= reciprocals[i]
         value = moves[i]
         for at in range(i - i % WIDTH, count, WIDTH):
-            store(moves, at, minus_scaled(load(moves, at), value, load(factor, i * stride + at)))
+            store(moves, at, load(moves, at) - value * load(factor, i * stride + at))
     for i in range(count - 1, -1, -1):
         value = moves[i]
         for k in range(unsigned(i + 1), unsigned(count)):
@@ -97,7 +97,7 @@ def newton(work: WorkingSet, size: int, penalty: float) -> None:
             values = load(correlations, at)
             for i in range(count):
                 row = load(work.gram, support[i] * work.gram.shape[1] + at)
-                values = minus_scaled(values, moves[i], row)
+                values = values - moves[i] * row
             store(correlations, at, values)
         if dropped >= 0:
             count -= 1

@@ -10,11 +10,10 @@ from tagbag.compiled import inner, kernel
 from tagbag.lanes import (
     SHORT_WIDTH,
     count_bits,
-    exceeding,
     load,
     load_as_shorts,
     magnitudes,
-    minus_scaled,
+    minus_high_product,
     store,
     unsigned,
 )
@@ -54,8 +53,8 @@ def refresh(problem: Problem, work: WorkingSet, size: int, start: np.ndarray, no
         high = load_as_shorts(start, at + SHORT_WIDTH, units, -(count // 2))
         for i in range(unsigned(count)):
             row = rows[i] * gram.shape[1] + at
-            low = minus_scaled(low, work.rough_weights[i], load(gram, row))
-            high = minus_scaled(high, work.rough_weights[i], load(gram, row + SHORT_WIDTH))
+            low = minus_high_product(low, work.rough_weights[i], load(gram, row))
+            high = minus_high_product(high, work.rough_weights[i], load(gram, row + SHORT_WIDTH))
         store(work.sizes, at, magnitudes(low))
         store(work.sizes, at + SHORT_WIDTH, magnitudes(high))
     for slot in range(unsigned(size)):
@@ -70,7 +69,7 @@ def level_for(sizes: np.ndarray, low: float, high: float, most: int) -> float:
     while high - low > 1:
         count = 0
         for at in range(0, len(sizes), SHORT_WIDTH):
-            count += count_bits(exceeding(load(sizes, at), level))
+            count += count_bits(load(sizes, at) > np.int16(level))
         if count > most:
             low = level
         elif level == low or 4 * count >= 3 * most:
@@ -86,7 +85,7 @@ def take_above(sizes: np.ndarray, level: float, most: int, found: np.ndarray) ->
     """List up to ``most`` atoms whose size is above ``level``, strike them off, and count them."""
     count = 0
     for at in range(0, len(sizes), SHORT_WIDTH):
-        bits = exceeding(load(sizes, at), level)
+        bits = load(sizes, at) > np.int16(level)
         stop = min(count + count_bits(bits), most)
         # Four at a time, found or not: a test for each would be hard to predict.
         while True:

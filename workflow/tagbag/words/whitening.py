@@ -35,9 +35,8 @@ def fit_whitening(stacks: np.ndarray, variance: float) -> tuple[np.ndarray, np.n
     noise = values <= 1e-6 * values[0]
     total = covariance.trace(dtype=float) - values[noise].sum(dtype=float)
     values = np.maximum(values[: max(1, np.sum(~noise))], 1e-12)
-    kept = min(
-        int(np.searchsorted(np.cumsum(values, dtype=float), variance * total)) + 1, len(values)
-    )
+    kept = int(np.searchsorted(np.cumsum(values, dtype=float), variance * total)) + 1
+    kept = min(kept, len(values))
     return mean, np.ascontiguousarray(vectors[:, :kept] / np.sqrt(values[:kept]))
 
 

@@ -7,17 +7,14 @@ import numpy as np
 from tagbag.compiled import inner
 from tagbag.lanes import (
     WIDTH,
-    clipped_lane,
     dot,
     gather,
+    lane,
     load,
     load_four,
-    minus_scaled,
-    scaled,
     scaled_where,
     signed,
     store,
-    times,
     unsigned,
 )
 
@@ -64,7 +61,7 @@ def _gather_row(
         if exact:
             values = gather(problem.gram, row, work.atoms, at, ahead)
         else:
-            values = scaled(gather(problem.rough_gram, row, work.atoms, at, ahead), unit)
+            values = gather(problem.rough_gram, row, work.atoms, at, ahead) * unit
         store(work.moves, at, values)
         total += dot(values, load(work.weights, at))
     return float(total)
@@ -125,23 +122,21 @@ def sweep(work: WorkingSet, size: int, penalty: float, relaxation: float) -> flo
     stride, fall, following = small.shape[1], np.float32(0), load_four(correlations, 0)
     p = q = r = s = np.float32(0)
     for slot in range(0, size, 4):
-        to_zero = scaled(load_four(weights, slot), -1)
+        to_zero = 0 - load_four(weights, slot)
         rates = scaled_where(load_four(work.inverse_norms, slot), relaxation, to_zero)
-        moves, following = times(rates, following), load_four(correlations, slot + 4)
-        low, high = minus_scaled(moves, penalty, rates), minus_scaled(moves, -penalty, rates)
-        for lane in range(4):
-            step, here = clipped_lane(to_zero, low, high, lane), unsigned(slot + lane)
-            pull = times(rates, load_four(small, (slot + lane) * stride + slot))
-            low, high = minus_scaled(low, step, pull), minus_scaled(high, step, pull)
-            pull = load_four(small, (slot + lane) * stride + slot + 4)
-            following = minus_scaled(following, step, pull)
+        low, high = rates * following - rates * penalty, rates * following + rates * penalty
+        following = load_four(correlations, slot + 4)
+        for i in range(4):
+            step, here = lane(min(max(to_zero, low), high), i), unsigned(slot + i)
+            pull = rates * load_four(small, (slot + i) * stride + slot)
+            low, high = low - step * pull, high - step * pull
+            following = following - step * load_four(small, (slot + i) * stride + slot + 4)
             weights[here] += step
             fall += step * step * small[here, here]
             p, q, r, s = q, r, s, step
         for at in range(0, size, WIDTH):
             row = slot * stride + at
-            values = minus_scaled(load(correlations, at), p, load(small, row))
-            values = minus_scaled(values, q, load(small, row + stride))
-            values = minus_scaled(values, r, load(small, row + 2 * stride))
-            store(correlations, at, minus_scaled(values, s, load(small, row + 3 * stride)))
+            values = load(correlations, at) - p * load(small, row) - q * load(small, row + stride)
+            values = values - r * load(small, row + 2 * stride) - s * load(small, row + 3 * stride)
+            store(correlations, at, values)
     return float(fall)
