@@ -23,14 +23,24 @@ def frame_blocks(
 
 
 def power_blocks(
-    recording: Recording, size: int, hop: int, *, at_least: int = 1
+    recording: Recording, size: int, hop: int, *, at_least: int = 1, bins: int | None = None
 ) -> Iterator[np.ndarray]:
-    """Yield (frames, size / 2 + 1) unscaled power spectra under a periodic Hann window."""
+    """Yield unscaled power spectra under a periodic Hann window: all bins, or the first."""
     window = np.hanning(size + 1)[:-1].astype(np.float32)
+    end = 2 * (bins or size // 2 + 1)
     for frames in frame_blocks(recording, size, hop, at_least=at_least):
         parts = fft.rfft(frames * window).view(np.float32)  # real and imaginary, in turn
         np.square(parts, out=parts)
-        yield parts[:, ::2] + parts[:, 1::2]
+        yield parts[:, :end:2] + parts[:, 1:end:2]
+
+
+def mel_blocks(
+    recording: Recording, size: int, hop: int, bands: int, top: float | None
+) -> Iterator[np.ndarray]:
+    """Yield the power in mel bands up to ``top`` Hz."""
+    filters = mel_filters(recording.rate, size, bands, top)
+    bins = int(np.flatnonzero(filters[:, -1])[-1]) + 1
+    return (power @ filters[:bins] for power in power_blocks(recording, size, hop, bins=bins))
 
 
 @cache

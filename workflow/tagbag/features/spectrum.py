@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from tagbag.audio.recording import Recording
-from tagbag.audio.spectra import mel_filters, power_blocks
+from tagbag.audio.spectra import mel_blocks, power_blocks
 from tagbag.features.base import Features
 
 STEPS = 256  # to a unit of the natural log: 0.017 dB each, over all that float32 can hold
@@ -48,8 +48,8 @@ class Spectrum(Features):
 
     def extract(self, recording: Recording) -> Iterator[np.ndarray]:
         """Yield 16-bit integers. Whitening, or z-scores, later take their unit out."""
-        for power in power_blocks(recording, self.window, self.window // 2):
-            if self.bands:
-                power = power @ mel_filters(recording.rate, self.window, self.bands, self.top)
+        framing = recording, self.window, self.window // 2
+        bands = self.bands
+        for power in mel_blocks(*framing, bands, self.top) if bands else power_blocks(*framing):
             power += np.float32(self.floor)
             yield np.rint(STEPS * np.log(power, out=power), out=power).astype(np.int16)

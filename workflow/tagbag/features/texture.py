@@ -12,12 +12,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from tagbag.audio.recording import Recording
-from tagbag.audio.spectra import mel_filters, power_blocks
+from tagbag.audio.spectra import mel_blocks, power_blocks
 from tagbag.features.base import Features
 
 RATE = 22050
 SHORT, SHORT_HOP, SHORT_FRAMES = 1024, 256, 256
 LONG, LONG_HOP, LONG_FRAMES = 4096, 2048, 31
+LONG_BINS, NOTE_BINS = 1288, 496  # up to 6,900 Hz; up to the highest note's upper edge
 WINDOW_HOP = SHORT_HOP * SHORT_FRAMES // 2  # samples; 1.5 s
 WINDOW = (SHORT_FRAMES - 1) * SHORT_HOP + SHORT
 WINDOWS_PER_BLOCK = 32
@@ -81,7 +82,7 @@ def _dynamics(mel: np.ndarray) -> list[np.ndarray]:
 @cache
 def _semitones() -> np.ndarray:
     """Return (bins, 60) triangles on the notes from E2 up."""
-    notes = 69 + 12 * np.log2(np.maximum(np.fft.rfftfreq(LONG, 1 / RATE), 1) / 440)
+    notes = 69 + 12 * np.log2(np.maximum(np.fft.rfftfreq(LONG, 1 / RATE)[:NOTE_BINS], 1) / 440)
     return np.maximum(0, 1 - np.abs(notes[:, None] - np.arange(40, 100))).astype(np.float32)
 
 
@@ -90,7 +91,7 @@ def _harmony(power: np.ndarray) -> list[np.ndarray]:
 
     Nor does a product of three whose orders sum to twelve, and its phase tells major from minor.
     """
-    chroma = np.log1p(np.sqrt(power) @ _semitones() / 3).reshape(len(power), 5, 12).sum(1)
+    chroma = np.log1p(np.sqrt(power[:, :NOTE_BINS]) @ _semitones() / 3).reshape(len(power), 5, 12).sum(1)
     chroma -= chroma.min(1, keepdims=True)
     c = fft.fft(chroma / (chroma.sum(1, keepdims=True) + 1e-6))
     orders = (3, 4, 5), (2, 3, 7), (1, 4, 7), (2, 5, 5)
@@ -104,13 +105,17 @@ def _harmony(power: np.ndarray) -> list[np.ndarray]:
 
 def _stability(power: np.ndarray) -> list[np.ndarray]:
     """Per octave: how far partials stand out, and how alike they are one and two frames later."""
-    level = np.log(power[:, :1288] + 10 * FLOOR)
-    detail = level[:, 4:-4] - sum(level[:, at : at + 1280] for at in range(9)) / 9
+    level = np.log(power + 10 * FLOOR)
+    threes = level[:, :-2] + level[:, 1:-1] + level[:, 2:]
+    detail = level[:, 4:-4] - (threes[:, :-6] + threes[:, 3:-3] + threes[:, 6:]) / 9
     columns = []
     for low, high in pairwise((10, 40, 80, 160, 320, 640, 1280)):
-        size = np.linalg.norm(detail[:, low:high], axis=1) + 1e-3
-        shape = detail[:, low:high] / size[:, None]
-        alike = np.vecdot(shape[2:], shape[1:-1]), np.vecdot(shape[2:], shape[:-2])
+        part = detail[:, low:high]
+        size = np.sqrt(np.vecdot(part, part)) + 1e-3
+        alike = (
+            np.vecdot(part[2:], part[earlier]) / (size[2:] * size[earlier])
+            for earlier in (slice(1, -1), slice(0, -2))
+        )
         columns += [size[2:] / (high - low) ** 0.5, *alike]
     windows = _windows(np.column_stack(columns), LONG_FRAMES - 2, WINDOW_HOP // LONG_HOP)
     return [windows.mean(2), windows.std(2)]
@@ -130,10 +135,7 @@ class Texture(Features):
         for start in range(0, recording.length - WINDOW + 1, WINDOWS_PER_BLOCK * WINDOW_HOP):
             count = min((recording.length - start - WINDOW) // WINDOW_HOP + 1, WINDOWS_PER_BLOCK)
             block = recording.excerpt(start, start + (count - 1) * WINDOW_HOP + WINDOW)
-            filters = mel_filters(RATE, SHORT, BANDS, TOP)
-            mel = np.log(
-                np.vstack([p @ filters for p in power_blocks(block, SHORT, SHORT_HOP)]) + FLOOR
-            )
-            power = np.vstack(list(power_blocks(block, LONG, LONG_HOP)))
+            mel = np.log(np.vstack([*mel_blocks(block, SHORT, SHORT_HOP, BANDS, TOP)]) + FLOOR)
+            power = np.vstack([*power_blocks(block, LONG, LONG_HOP, bins=LONG_BINS)])
             columns = _timbre(mel) + _modulation(mel) + _dynamics(mel)
             yield np.hstack(columns + _harmony(power) + _stability(power), dtype=np.float32)

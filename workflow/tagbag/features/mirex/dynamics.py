@@ -22,10 +22,8 @@ def low_energy(rms: np.ndarray) -> float:
 def _level_and_crossings(frames: np.ndarray, rate: int) -> np.ndarray:
     count, size = frames.shape
     values = np.empty((count, 2), np.float32)
-    frame = np.empty(size, np.float32)  # contiguous, unlike the overlapping view, so it vectorises
     for index in range(count):
-        for n in range(size):
-            frame[n] = frames[index, n]
+        frame = np.ascontiguousarray(frames[index])  # a view that vectorises
         energy, crossings = np.float32(0), 0
         for n in range(size):
             energy += frame[n] * frame[n]

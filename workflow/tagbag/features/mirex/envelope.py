@@ -7,6 +7,7 @@ import numpy as np
 from tagbag.audio.recording import Recording
 from tagbag.compiled import kernel
 from tagbag.features.mirex.frames import RATE
+from tagbag.lanes import WIDTH, aligned, dot, load, magnitudes, store, zeros
 
 DECIMATION = 16
 ENVELOPE_RATE = RATE / DECIMATION
@@ -22,7 +23,7 @@ def envelope(recording: Recording) -> np.ndarray:
     decay = np.exp(-1 / (0.02 * RATE))
     for start in range(0, recording.length, BLOCK):
         first, last = max(start - MARGIN, 0), min(start + BLOCK + MARGIN, recording.length)
-        level = _rectified_sum(recording.read(first, last), _gammatones())
+        level = _rectified_sum(recording.read(first, last), _gammatones(), aligned(8, LANES))
         _smooth(level, decay)
         kept = level[start - first :][:BLOCK:DECIMATION]
         curve[start // DECIMATION :][: len(kept)] = kept
@@ -45,42 +46,37 @@ def _gammatones() -> np.ndarray:
     b = -radius * (np.cos(angle) + slopes * np.sin(angle))
     delay = np.exp(-1j * angle)
     response = np.abs((1 + b * delay) / (1 + a1 * delay + a2 * delay**2)).prod(axis=0)
-    bank = np.vstack([1 / response, a1, a2, b])
-    return np.pad(bank, ((0, 0), (0, LANES - BANDS))).astype(np.float32)
+    bank = aligned(7, LANES)
+    bank[:, :BANDS] = np.vstack([1 / response, a1, a2, b])
+    return bank
 
 
 @kernel
-def _section(x: float, work: np.ndarray, section: int, band: int) -> float:
-    """Pass one sample through a section, in direct form II."""
-    a1, a2, b = work[LANES + band], work[2 * LANES + band], work[(3 + section) * LANES + band]
-    state = (7 + 2 * section) * LANES + band
-    w1, w2 = work[state], work[state + LANES]
-    w = x - a2 * w2 - a1 * w1
-    work[state], work[state + LANES] = w, w1
-    return w + b * w1
-
-
-@kernel
-def _rectified_sum(signal: np.ndarray, bank: np.ndarray) -> np.ndarray:
+def _rectified_sum(signal: np.ndarray, bank: np.ndarray, states: np.ndarray) -> np.ndarray:
     """Return the sum over bands of |output|, filtering backwards in time.
 
-    The bands then ring before an attack and not after it. Coefficients and states share one
-    array at fixed offsets, so that the compiler sees no overlap and vectorises across bands.
+    The bands then ring before an attack and not after it. The sections are in direct form II, and
+    take two samples at a time, which halves the traffic to their (8, LANES) ``states``.
     """
-    work = np.zeros(15 * LANES, np.float32)
-    for row in range(7):
-        for band in range(LANES):
-            work[row * LANES + band] = bank[row, band]
-    level = np.empty(len(signal), np.float32)
-    for n in range(len(signal) - 1, -1, -1):
-        # The offset keeps silence from decaying to subnormal numbers, which are slow.
-        x, total = signal[n] + np.float32(1e-15), np.float32(0)
-        for band in range(LANES):
-            y = _section(x * work[band], work, 0, band)
-            y = _section(y, work, 1, band)
-            y = _section(y, work, 2, band)
-            total += abs(_section(y, work, 3, band))
-        level[n] = total
+    level, ones = np.empty(len(signal), np.float32), zeros() + 1
+    # The offset keeps silence from decaying to subnormal numbers, which are slow.
+    offset = np.float32(1e-15)
+    for n in range(len(signal) - 1, -1, -2):
+        first = second = zeros()
+        for band in range(0, LANES, WIDTH):
+            gain, a1, a2 = load(bank, band), load(bank, LANES + band), load(bank, 2 * LANES + band)
+            x, y = gain * (signal[n] + offset), gain * (signal[max(n - 1, 0)] + offset)
+            for section in range(4):
+                at, b = 2 * section * LANES + band, load(bank, (3 + section) * LANES + band)
+                w1, w2 = load(states, at), load(states, at + LANES)
+                u = x - a2 * w2 - a1 * w1
+                v = y - a2 * w1 - a1 * u
+                store(states, at, v)
+                store(states, at + LANES, u)
+                x, y = u + b * w1, v + b * u
+            first, second = first + magnitudes(x), second + magnitudes(y)
+        level[max(n - 1, 0)] = dot(second, ones)
+        level[n] = dot(first, ones)
     return level
 
 

@@ -46,8 +46,7 @@ class Framing(NamedTuple):
 
     def magnitudes(self, frames: np.ndarray, bins: int | None = None) -> np.ndarray:
         """Return unscaled spectra of centred, Hamming-windowed frames, without the Nyquist bin."""
-        spectra = fft.rfft(tapered(frames, _hamming(self.size), self.points))
-        return np.abs(spectra[:, : bins or self.points // 2])
+        return magnitudes(frames, _hamming(self.size), self.points, bins or self.points // 2)
 
     def track(self, names: tuple[str, ...], values: np.ndarray) -> Track:
         """Place one row a frame at the frames' centres."""
@@ -72,21 +71,36 @@ def _hamming(size: int) -> np.ndarray:
     return np.hamming(size).astype(np.float32)
 
 
+def magnitudes(frames: np.ndarray, window: np.ndarray, points: int, bins: int) -> np.ndarray:
+    """Return the first bins of the ``points``-point spectra of (frame - its mean) * window."""
+    padded = np.empty((len(frames), points), np.float32)
+    sizes = np.empty((len(frames), bins), np.float32)
+    _taper(frames, window, padded)
+    _absolute(fft.rfft(padded).view(np.float32), sizes)
+    return sizes
+
+
 @kernel
-def tapered(frames: np.ndarray, window: np.ndarray, points: int) -> np.ndarray:
-    """Return (frame - its mean) * window, padded with zeros to ``points``."""
-    padded = np.zeros((len(frames), points), np.float32)
+def _taper(frames: np.ndarray, window: np.ndarray, padded: np.ndarray) -> None:
     for index in range(len(frames)):
-        row = padded[index]
-        for n in range(len(window)):
-            row[n] = frames[index, n]
+        frame, row = np.ascontiguousarray(frames[index]), padded[index]  # a view that vectorises
         total = 0.0
         for n in range(len(window)):
-            total += row[n]
+            total += frame[n]
         mean = np.float32(total / len(window))
         for n in range(len(window)):
-            row[n] = (row[n] - mean) * window[n]
-    return padded
+            row[n] = (frame[n] - mean) * window[n]
+        for n in range(np.uint64(len(window)), np.uint64(len(row))):
+            row[n] = 0
+
+
+@kernel
+def _absolute(parts: np.ndarray, sizes: np.ndarray) -> None:
+    """Fill ``sizes`` from real and imaginary parts in turn."""
+    for index in range(len(parts)):
+        pairs, row = parts[index], sizes[index]
+        for k in range(len(row)):
+            row[k] = np.sqrt(pairs[2 * k] * pairs[2 * k] + pairs[2 * k + 1] * pairs[2 * k + 1])
 
 
 @kernel

@@ -10,7 +10,7 @@ from scipy import fft
 from tagbag.audio.recording import Recording
 from tagbag.audio.spectra import FRAMES_PER_BLOCK
 from tagbag.compiled import kernel
-from tagbag.features.mirex.frames import RATE, SHORT, SILENT, tapered
+from tagbag.features.mirex.frames import RATE, SHORT, SILENT, magnitudes
 from tagbag.features.mirex.peaks import highest_peak
 from tagbag.features.mirex.periodicity import enhanced
 
@@ -42,7 +42,7 @@ def _channel_blocks(recording: Recording) -> Iterator[np.ndarray]:
 
 
 def _strongest(channels: np.ndarray) -> np.ndarray:
-    low, high = (np.sqrt(np.abs(fft.rfft(tapered(frames, WINDOW, POINTS)))) for frames in channels)
+    low, high = (np.sqrt(magnitudes(x, WINDOW, POINTS, POINTS // 2 + 1)) for x in channels)
     correlation = fft.irfft(low + high)[:, : LONGEST + 2]
     correlation[correlation[:, 0] < SILENT**0.5] = 0
     return RATE / highest_peak(correlation, enhanced(correlation, SHORTEST))
