@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 from runs import timed
 from tagbag.audio.recording import Recording
 from tagbag.classifiers.stumps import boost, staged_scores
-from tagbag.features.mirex import cepstrum, dynamics, extract, timbre
+from tagbag.features.mirex import Mirex, cepstrum, dynamics, timbre
 from tagbag.features.mirex.frames import RATE, SHORT
 from tagbag.features.mirex.pitch import pitch
 from tagbag.features.mirex.tonality import FRAMING, tonality
@@ -58,11 +58,13 @@ def adaboost(data: Path) -> list[dict]:
         auc = [roc_auc_score(Y[~train], scores) for scores in (found, expected)]
         results.append(
             {
-                "what": f"AdaBoost, {train.sum():,} x {dims}, {Y.shape[1]} tags, {rounds} stumps",
-                "against": "scikit-learn",
-                "theirs": theirs,
-                "ours": ours,
-                "check": f"mean test AUC {auc[0]:.4f} against {auc[1]:.4f}",
+                "Rows x dims x tags": f"{train.sum():,} x {dims} x {Y.shape[1]}",
+                "Stumps": rounds,
+                "scikit-learn (s)": theirs,
+                "Ours (s)": ours,
+                "Speed-up (x)": theirs / ours,
+                "Mean test AUC, theirs": f"{auc[1]:.4f}",
+                "Mean test AUC, ours": f"{auc[0]:.4f}",
             }
         )
     return results
@@ -113,35 +115,24 @@ def features(data: Path) -> list[dict]:
     signals = [soundfile.read(p, dtype="float32", always_2d=True)[0].mean(axis=1) for p in paths]
 
     def whole_set(segmentation: bool) -> np.ndarray:
-        settings = {"segmentation": segmentation}
-        return np.vstack(
-            [b for x in signals for b in extract(Recording.from_array(x, RATE), settings)]
-        )
+        mirex = Mirex(kind="mirex", segmentation=segmentation)
+        return np.vstack([b for x in signals for b in mirex.extract(Recording.from_array(x, RATE))])
+
+    def row(what: str, against: str, theirs: float, ours: float, check: str) -> dict:
+        times = {"Theirs (s)": theirs, "Ours (s)": ours, "Speed-up (x)": theirs / ours}
+        return {"Features": what, "Against": against, **times, "Check": check}
 
     results = []
     whole_set(True)
     for segmentation in (False, True):
         ours, rows = timed(partial(whole_set, segmentation), 5)
-        results.append(
-            {
-                "what": f"All MIREX features, {'with' if segmentation else 'no'} segmentation",
-                "against": "real time",
-                "theirs": sum(map(len, signals)) / RATE,
-                "ours": ours,
-                "check": f"{len(rows)} rows, {np.isfinite(rows).mean():.1%} of values defined",
-            }
-        )
+        what = f"All, {'with' if segmentation else 'no'} segmentation"
+        check = f"{len(rows)} rows, {np.isfinite(rows).mean():.1%} of values defined"
+        results.append(row(what, "real time", sum(map(len, signals)) / RATE, ours, check))
     their_shared_features(signals[0])
     theirs, expected = timed(lambda: np.array([their_shared_features(x) for x in signals]), 5)
     ours, found = timed(lambda: np.array([our_shared_features(x) for x in signals]), 5)
     gap = np.median(np.abs(found / expected - 1))
-    results.append(
-        {
-            "what": "RMS, zero crossings, spectral shape, MFCCs, chroma and pitch",
-            "against": "librosa",
-            "theirs": theirs,
-            "ours": ours,
-            "check": f"same frames; a clip's mean centroid differs by {gap:.2%} (median)",
-        }
-    )
-    return results
+    what = "RMS, zero crossings, spectral shape, MFCCs, chroma and pitch"
+    check = f"same frames; a clip's mean centroid differs by {gap:.2%} (median)"
+    return [*results, row(what, "librosa", theirs, ours, check)]

@@ -5,19 +5,21 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from tagbag.planning.recipes import resolve
 
 from tagbag.dataset.reading import read_collection
-from tagbag.features.extraction import extract, open_recording
+from tagbag.features.extraction import extract, listen
 from tagbag.features.pooling import POOLINGS
+from tagbag.pipeline.recipe import resolve
 from tagbag.settings.dataset import DataSetSettings
+from tagbag.settings.words import Words
+from tagbag.words import online
 from tagbag.words.codebook import learn_codebook
 from tagbag.words.coder import WordCoder
 from tagbag.words.stacks import stack
 from tagbag.words.whitening import fit_whitening, whiten
 
-(PART,) = resolve("audio-words", {}, {}, precomputed=False).parts
-WORDS = PART.words | {"seed": 0, "solver": "fast"}
+(PART,) = resolve("audio-words", {}, precomputed=False).parts
+HELD_OUT = 8000
 
 
 def four_q(data: Path) -> dict:
@@ -34,7 +36,7 @@ def four_q(data: Path) -> dict:
 def frames(data: Path) -> list[np.ndarray]:
     collection = read_collection(DataSetSettings.read(four_q(data)))
     paths = (Path(collection.root, clip.file) for clip in collection.clips)
-    return [np.vstack([*extract(open_recording(p, PART.extractor), PART.extractor)]) for p in paths]
+    return [np.vstack([*extract(*listen(p, [PART.features]), PART.features)]) for p in paths]
 
 
 @cache
@@ -55,8 +57,15 @@ def white_frames(data: Path, dims: int) -> np.ndarray:
 
 
 @cache
+def atoms(data: Path, count: int, dims: int) -> np.ndarray:
+    """Return a dictionary that has seen all frames but the last HELD_OUT."""
+    seen = white_frames(data, dims)[:-HELD_OUT]
+    return online.learn_dictionary(seen, seen[:count], dims**-0.5, steps=len(seen))
+
+
+@cache
 def codes(data: Path) -> list:
-    coder = WordCoder(learn_codebook(stacks(data), WORDS), WORDS)
+    coder = WordCoder(learn_codebook(stacks(data), Words(), 0, "fast"), Words(), 0)
     return [coder.encode([clip]) for clip in frames(data)]
 
 

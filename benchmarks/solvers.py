@@ -15,17 +15,18 @@ from tagbag.classifiers import liblinear
 from tagbag.words import online
 from tagbag.words import spams_dictionary as reference
 
-# Atoms, dims, and the penalty in units of 1/sqrt(dims). The first is the paper's setting.
+# Atoms, dims, the penalty in units of 1/sqrt(dims), and frames: fewer where SPAMS is slow.
 LASSO = [
-    (1024, 126, 1),
-    (512, 60, 1),
-    (4096, 126, 1),
-    (1024, 350, 1),
-    (4096, 350, 1),
-    (1024, 126, 2),
-    (1024, 126, 0.3),
-    (512, 60, 0.3),
+    (1024, 126, 1, 8000),  # the setting of Yeh et al. (2014)
+    (512, 60, 1, 8000),
+    (4096, 126, 1, 4000),
+    (1024, 350, 1, 3000),
+    (4096, 350, 1, 1000),
+    (1024, 126, 2, 8000),
+    (1024, 126, 0.3, 3000),
+    (512, 60, 0.3, 8000),
 ]
+TRIAL_TAGS = 3  # on which LIBLINEAR's faster solver is found
 
 
 def lasso_objective(X: np.ndarray, atoms: np.ndarray, codes: Any, penalty: float) -> np.ndarray:
@@ -34,21 +35,22 @@ def lasso_objective(X: np.ndarray, atoms: np.ndarray, codes: Any, penalty: float
 
 
 def lasso(data: Path) -> Iterator[dict]:
-    for count, dims, scale in LASSO:
-        white, penalty = music.white_frames(data, dims), scale / np.sqrt(dims)
-        X, seen = white[-8000:], white[:-8000]
-        atoms = online.learn_dictionary(seen, seen[:count], dims**-0.5, steps=len(seen))
+    for count, dims, scale, frames in LASSO:
+        X, penalty = music.white_frames(data, dims)[-frames:], scale / np.sqrt(dims)
+        atoms = music.atoms(data, count, dims)
         ours, codes = timed(partial(sparse_encode, X, atoms, penalty))
         # In float32, SPAMS's faster type.
         peer = partial(spams.lasso, X.T, D=atoms.T, lambda1=penalty, mode=2, numThreads=1)
         theirs, expected = timed(peer)
         objectives = [lasso_objective(X, atoms, each, penalty) for each in (codes, expected.T)]
         yield {
-            "what": f"Lasso, {count:,} atoms, {dims} dims, {codes.nnz / len(X):.0f} non-zeros",
-            "against": "SPAMS `lasso`",
-            "theirs": theirs,
-            "ours": ours,
-            "check": f"worst frame's objective {np.max(objectives[0] / objectives[1] - 1):+.0e}",
+            "Atoms x dims": f"{count:,} x {dims}",
+            "Non-zeros": f"{codes.nnz / frames:.0f}",
+            "Frames": frames,
+            "SPAMS (s)": theirs,
+            "Ours (s)": ours,
+            "Speed-up (x)": theirs / ours,
+            "Worst objective": f"{np.max(objectives[0] / objectives[1] - 1):+.0e}",
         }
 
 
@@ -68,12 +70,12 @@ def dictionary(data: Path) -> Iterator[dict]:
         if quality(atoms) <= goal:
             break
     yield {
-        "what": "Dictionary learning, 1,024 atoms, 126 dims",
-        "against": "SPAMS `trainDL`",
-        "theirs": theirs,
-        "ours": ours,
-        "check": f"held-out objective {quality(atoms):.4f} after {tried:,} frames, "
-        f"against {goal:.4f} after {steps:,}",
+        "Atoms x dims": "1,024 x 126",
+        "SPAMS (s)": theirs,
+        "Ours (s)": ours,
+        "Speed-up (x)": theirs / ours,
+        "SPAMS's objective": f"{goal:.4f} after {steps:,} frames",
+        "Our objective": f"{quality(atoms):.4f} after {tried:,} frames",
     }
 
 
@@ -94,16 +96,20 @@ def svm(data: Path) -> Iterator[dict]:
         X, Y = vectors(data, rows, tags)
         ours, model = timed(partial(MultiTagSVM(C).fit, X, Y))
         peers = {
-            name: timed(partial(liblinear.Design(X, solver).fit, Y, C))
+            name: liblinear.Design(X, solver)
             for name, solver in (("primal", liblinear.PRIMAL), ("dual", liblinear.DUAL))
         }
-        better = min(peers, key=lambda name: peers[name][0])
+        trial = Y[:, tags // TRIAL_TAGS // 2 :: tags // TRIAL_TAGS]
+        better = min(peers, key=lambda name: timed(partial(peers[name].fit, trial, C), 0.2)[0])
+        theirs, expected = timed(partial(peers[better].fit, Y, C))
         weights = np.column_stack([model.coef_, model.intercept_])
-        excess = svm_objective(X, Y, weights, C) / svm_objective(X, Y, peers[better][1], C) - 1
+        excess = svm_objective(X, Y, weights, C) / svm_objective(X, Y, expected, C) - 1
         yield {
-            "what": f"SVM, {len(X):,} x {X.shape[1]:,} x {Y.shape[1]} tags, C = {C}",
-            "against": f"LIBLINEAR, {better}",
-            "theirs": peers[better][0],
-            "ours": ours,
-            "check": f"worst tag's objective {excess.max():+.0e}",
+            "Rows x dims x tags": f"{len(X):,} x {X.shape[1]:,} x {Y.shape[1]}",
+            "C": f"{C}",
+            "LIBLINEAR's solver": better,
+            "LIBLINEAR (s)": theirs,
+            "Ours (s)": ours,
+            "Speed-up (x)": theirs / ours,
+            "Worst objective": f"{excess.max():+.0e}",
         }

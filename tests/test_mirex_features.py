@@ -9,7 +9,15 @@ from scipy import stats
 
 from tagbag.audio.recording import Recording
 from tagbag.errors import TagbagError
-from tagbag.features.mirex import FEATURE_NAMES, Mirex, envelope, mirex_features, pitch, timbre
+from tagbag.features.mirex import (
+    FEATURE_NAMES,
+    Mirex,
+    envelope,
+    fluctuation,
+    mirex_features,
+    pitch,
+    timbre,
+)
 from tagbag.features.mirex.analysis import Analysis
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -203,3 +211,10 @@ def test_what_is_undefined():
 def test_bad_input_is_explained(signal, rate, message):
     with pytest.raises(TagbagError, match=message):
         mirex_features(signal, rate)
+
+
+@pytest.mark.parametrize("frames", [1, 2, 87, 640])
+def test_a_segments_fluctuation_is_that_of_the_padded_transform(frames):
+    levels = np.random.default_rng(0).normal(30, 5, (frames, 3)).astype(np.float32)
+    expected = np.abs(np.fft.rfft(levels.T.astype(float), fluctuation.POINTS))
+    assert fluctuation._spectra(levels) == pytest.approx(expected[:, :1888], abs=0.02)

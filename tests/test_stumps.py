@@ -83,3 +83,11 @@ def test_mismatched_shapes_are_refused():
         staged_scores(stumps, X, [11])
     with pytest.raises(ValueError, match="features"):
         staged_scores(stumps, X[:, :1], [10])
+
+
+def test_each_tag_may_have_its_own_number_of_rounds():
+    rng = np.random.default_rng(0)
+    X, Y, rounds = rng.normal(size=(200, 5)), rng.random((200, 20)) < 0.3, rng.integers(1, 9, 20)
+    own, full = boost(X, Y, rounds), boost(X, Y, 8)
+    expected = staged_scores(full, X, rounds)[np.arange(20), :, np.arange(20)].T
+    assert np.array_equal(staged_scores(own, X, [rounds.max()])[0], expected)

@@ -91,7 +91,9 @@ def _harmony(power: np.ndarray) -> list[np.ndarray]:
 
     Nor does a product of three whose orders sum to twelve, and its phase tells major from minor.
     """
-    chroma = np.log1p(np.sqrt(power[:, :NOTE_BINS]) @ _semitones() / 3).reshape(len(power), 5, 12).sum(1)
+    chroma = (
+        np.log1p(np.sqrt(power[:, :NOTE_BINS]) @ _semitones() / 3).reshape(len(power), 5, 12).sum(1)
+    )
     chroma -= chroma.min(1, keepdims=True)
     c = fft.fft(chroma / (chroma.sum(1, keepdims=True) + 1e-6))
     orders = (3, 4, 5), (2, 3, 7), (1, 4, 7), (2, 5, 5)
