@@ -13,7 +13,7 @@ class UnusableClip(TagbagError):
 
 
 class SilentClip(UnusableClip):
-    """The file is sound, but there is nothing to hear."""
+    """The file is sound, but has nothing to tag: silence, or a sound that a model does not know."""
 
 
 def suggestion(word: object, known: Iterable[object]) -> str:

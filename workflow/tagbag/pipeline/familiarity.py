@@ -16,10 +16,6 @@ USUAL_Z = 1.4  # the training clips' own z-scores have an RMS of 1
 FAR_Z = 3  # the most that one dim counts; a missing value counts as much
 
 
-class UnfamiliarClip(SilentClip):
-    """The file is sound, but unlike all the training music. Like silence, it gets no tags."""
-
-
 def sounds_among(characters: Iterable[np.ndarray]) -> list[str]:
     """Return the kinds of sound other than music that are common among the training clips."""
     counts = Counter(map(kind_of_sound, characters))
@@ -38,7 +34,7 @@ def _among_training_clips(contents: Contents, pooled: PooledClip) -> bool:
 
 
 def check_familiar(contents: Contents, pooled: PooledClip, character: np.ndarray) -> None:
-    """Raise `UnfamiliarClip` for noise, tones, clicks or speech that the model has not met.
+    """Raise `SilentClip` for noise, tones, clicks or speech that the model has not met.
 
     The distance from the training clips alone cannot decide this: by its audio words, speech is no
     further from them than other music is.
@@ -46,4 +42,4 @@ def check_familiar(contents: Contents, pooled: PooledClip, character: np.ndarray
     if sound := kind_of_sound(character):
         met = contents.header.sounds
         if not (_among_training_clips(contents, pooled) if met is None else sound in met):
-            raise UnfamiliarClip(f"sounds like {SOUNDS[sound]}, unlike the model's training music")
+            raise SilentClip(f"sounds like {SOUNDS[sound]}, unlike the model's training music")

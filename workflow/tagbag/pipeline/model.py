@@ -38,12 +38,23 @@ LEAST_BELIEF = 0.1
 
 
 class Model:
-    """A trained tagger.
+    """A trained tagger, from `load_model` or a `Tagger`'s ``model_``.
 
     Attributes
     ----------
     tags : list of str
-    priors : (tags,) each tag's share of the training clips
+    priors : ndarray of shape (tags,)
+        Each tag's share of the training clips; zeros for a ready tagger.
+    thresholds : ndarray of shape (tags,), or None
+        The probability from which each tag is a yes. Ready taggers and format 1 have none.
+
+    Examples
+    --------
+    >>> model = load_model("my.tagbag")  # doctest: +SKIP
+    >>> tagged = model.tag("music")  # doctest: +SKIP
+    >>> model.believed(tagged.iloc[0])  # doctest: +SKIP
+    {'jazz': 0.71, 'mellow': 0.43}
+    >>> tagged >= model.thresholds  # doctest: +SKIP
     """
 
     def __init__(self, contents: Contents) -> None:
@@ -100,7 +111,7 @@ class Model:
             return hashlib.file_digest(file, "sha256").hexdigest()[:24]
 
     def check_familiar(self, pooled: PooledClip, character: Iterable[np.ndarray]) -> None:
-        """Raise a kind of `SilentClip` for a sound that is unlike all the training music."""
+        """Raise `SilentClip` for a sound that is unlike all the training music."""
         check_familiar(self.contents, pooled, np.vstack(list(character)))
 
     def pool_precomputed(self, path: str) -> tuple[PooledClip, str]:
@@ -114,10 +125,9 @@ class Model:
         return self.pool_frames([[values]], content), content
 
     def over_time(self, path: str) -> dict[str, Any]:
-        recordings, content = (
-            listen_whole(path, self.features),
-            self.seed_of(path, identify(path).hash),
-        )
+        """Return a file's ``times`` and ``timeline``, as `Tagged` holds them."""
+        recordings = listen_whole(path, self.features)
+        content = self.seed_of(path, identify(path).hash)
         whole = recordings[0]
         starts = np.arange(0, max(whole.seconds - HOP_SECONDS - 1, 1e-9), HOP_SECONDS)
         times = np.column_stack([starts, np.minimum(starts + WINDOW_SECONDS, whole.seconds)])
@@ -136,13 +146,37 @@ class Model:
     def stream(
         self, paths: Paths, *, cores: int | None = None, timeline: bool = False
     ) -> Iterator[Tagged]:
-        """Yield each file's result, in order, as soon as it is known."""
+        """Yield each file's result, in order, as soon as it is known.
+
+        Parameters
+        ----------
+        paths, cores
+            As for `tag`.
+        timeline : bool
+            Also fill in ``times`` and ``timeline``.
+
+        Yields
+        ------
+        Tagged
+            ``path`` and (tags,) ``probabilities``, which are NaN where there is a ``problem``.
+        """
         return stream(self, self.files(paths), cores=cores, timeline=timeline)
 
     def tag(self, paths: Paths, *, cores: int | None = None) -> "pd.DataFrame":
         """Return each tag's probability, a row per file.
 
-        A silent file's row is NaN. So is that of a file that cannot be read, with a warning.
+        Parameters
+        ----------
+        paths : path or iterable of paths
+            Files, and folders to search at every depth.
+        cores : int, optional
+            How many to use; all by default.
+
+        Returns
+        -------
+        DataFrame of shape (files, tags)
+            Indexed by path. The row of a file that is silent, or unlike all the training music, is
+            NaN; `stream` gives the reason. So is that of an unreadable file, with a warning.
         """
         import pandas as pd
 
@@ -154,7 +188,18 @@ class Model:
         return pd.DataFrame([result.probabilities for result in results], index, self.tags)
 
     def timeline(self, path: str | os.PathLike[str]) -> "pd.DataFrame":
-        """Return each tag's probability in ten-second windows, indexed by start and end."""
+        """Return each tag's probability in ten-second windows, five seconds apart.
+
+        Parameters
+        ----------
+        path : str or PathLike
+            An audio file. `TagbagError` is raised if it can get no tags.
+
+        Returns
+        -------
+        DataFrame of shape (windows, tags)
+            Indexed by start and end in seconds. A pause is NaN.
+        """
         import pandas as pd
 
         result = next(self.stream([path], cores=1, timeline=True))
@@ -167,6 +212,17 @@ class Model:
         """Return the ``count`` tags that lie furthest above their priors, the likeliest first.
 
         The likeliest tags outright would be the collection's commonest, for nearly every song.
+
+        Parameters
+        ----------
+        probabilities : array of shape (tags,)
+            A row of what `tag` returns.
+        count : int or None
+            None gives every tag.
+
+        Returns
+        -------
+        dict of tag to probability
         """
         values = np.asarray(probabilities, float)
         chosen = np.argsort(self.priors - values, kind="stable")[:count]
@@ -174,9 +230,18 @@ class Model:
         return {self.tags[tag]: float(values[tag]) for tag in chosen if not np.isnan(values[tag])}
 
     def believed(self, probabilities: ArrayLike) -> dict[str, float]:
-        """Return those of a file's five `top` tags that the model believes, which may be none.
+        """Return the `top` five among the tags that the model believes, which may be none.
 
-        Their probability is at least 0.1, and above the tag's prior or a half.
+        It believes a probability that is above 0.1, and above the tag's prior or a half.
+
+        Parameters
+        ----------
+        probabilities : array of shape (tags,)
+            A row of what `tag` returns.
+
+        Returns
+        -------
+        dict of tag to probability
         """
         bars = np.clip(self.priors, LEAST_BELIEF, 0.5)
         values = np.asarray(probabilities, float)

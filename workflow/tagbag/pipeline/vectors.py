@@ -1,15 +1,23 @@
 """From a clip's frames to its pooled vectors, under a model's codebooks and bagging."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from tagbag.errors import UnusableClip
 from tagbag.pipeline.bags import PooledClip
 from tagbag.pipeline.model_header import Header
 from tagbag.words.codebook import Codebook
 from tagbag.words.coder import WordCoder
+
+
+def _checked(blocks: Iterable[np.ndarray], coder: WordCoder) -> Iterator[np.ndarray]:
+    for block in blocks:
+        if block.shape[1] * coder.words.stack != len(coder.mean):
+            raise UnusableClip("has frames of another size than the model's dictionary")
+        yield block
 
 
 class Vectors:
@@ -31,6 +39,6 @@ class Vectors:
         """Encode and pool each part's blocks of frames, for the clip whose hash is ``content``."""
         pooled = []
         for part, coder, blocks in zip(self.header.parts, self._coders, frames, strict=True):
-            instances = coder.encode(blocks) if coder else np.vstack(list(blocks))
+            instances = coder.encode(_checked(blocks, coder)) if coder else np.vstack(list(blocks))
             pooled.append(self.header.bagging.pool(instances, content, part.pooling, self.bags))
         return pooled
