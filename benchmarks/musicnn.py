@@ -1,6 +1,6 @@
 """Our forward pass beside the original musicnn: CPU time from file to tags, and agreement.
 
-    python benchmarks/musicnn.py DATA ORIGINAL [CLIPS]
+    python benchmarks/musicnn.py DATA ORIGINAL [msd|mtt [CLIPS]]
 
 DATA holds 4q/. ORIGINAL is the environment that musicnn_original.py describes. Both sides get one
 core, whichever BLAS kernel suits it, and a first clip that is not timed. A four-minute song is
@@ -22,9 +22,7 @@ from threadpoolctl import threadpool_limits
 from tagbag.audio.decode import decode
 from tagbag.features.extraction import extract, listen
 from tagbag.features.musicnn import Musicnn
-from tagbag.pipeline.recipe import resolve
-
-SECONDS = resolve("musicnn").parts[0].features.seconds
+from tagbag.pipeline.ready import SECONDS
 
 
 def theirs(original: str, model: str, paths: list[Path]) -> list[dict]:
@@ -55,7 +53,7 @@ def row(what: str, features: Musicnn, paths: list[Path], reference: list[dict]) 
     return f"| {features.model} | {what} | {speed} | {error} |"
 
 
-def main(data: str, original: str, count: str = "16") -> None:
+def main(data: str, original: str, model: str = "msd", count: str = "8") -> None:
     clips = sorted(Path(data, "4q", "audios").glob("*.mp3"))[: max(int(count), 8)]
     print("| Network | Input | Original (s) | Ours (s) | Speed-up | Largest difference |")
     print("|---|---|--:|--:|--:|--:|")
@@ -65,14 +63,13 @@ def main(data: str, original: str, count: str = "16") -> None:
             parts = [decode(clip, 44100) for clip in clips[8 * number : 8 * number + 8]]
             signal = np.hstack([part.read(0, part.length) for part in parts]).clip(-1, 1)
             soundfile.write(song, np.column_stack([signal, 0.8 * signal]), 44100)
-        for model in ("msd", "mtt"):
-            reference = theirs(original, model, clips + songs)
-            short, long = reference[: len(clips)], reference[len(clips) :]
-            whole = Musicnn(model=model, layers=("tags",))
-            ours(whole, clips[0])
-            print(row("30 s clip", whole, clips, short))
-            print(row("four-minute song, whole", whole, songs, long))
-            print(row("four-minute song", whole.changed(seconds=SECONDS), songs, long), flush=True)
+        reference = theirs(original, model, clips + songs)
+        short, long = reference[: len(clips)], reference[len(clips) :]
+        whole = Musicnn(model=model, layers=("tags",))
+        ours(whole, clips[0])
+        print(row("30 s clip", whole, clips, short))
+        print(row("four-minute song, whole", whole, songs, long))
+        print(row("four-minute song", whole.changed(seconds=SECONDS), songs, long), flush=True)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ fusion:
   classifier: {kind: kernel}
 
 musicnn:
-  features: {kind: musicnn}
+  features: {kind: musicnn, seconds: 31}
   pooling: mean
   classifier: {kind: logistic}
 
@@ -39,11 +39,11 @@ fusion-musicnn:
   features:
     kind: combined
     parts:
-      musicnn: {kind: musicnn, layers: [penultimate, mean-pool], normalise: true, pooling: mean}
-      texture: {kind: texture, normalise: true, pooling: mean}
+      musicnn: {kind: musicnn, layers: [penultimate, mean-pool], normalise: true, seconds: 46}
+      texture: {kind: texture, normalise: true, seconds: 46, pooling: mean}
   classifier: {kind: kernel, shape: laplacian}
 
 embeddings:
-  features: {kind: embeddings, normalise: true}
+  features: {kind: embeddings, normalise: true, seconds: 61}
   pooling: mean-std
   classifier: {kind: kernel}
