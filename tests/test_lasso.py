@@ -5,9 +5,10 @@ import pytest
 
 from tagbag import TagbagError, sparse_encode
 from tagbag.features.extraction import extract, listen
-from tagbag.features.pooling import sum_sqrt
+from tagbag.features.pooling import mean_std, sum_sqrt
 from tagbag.features.spectrum import Spectrum
 from tagbag.words import online, whitening
+from tagbag.words.packing import pack, rounded, unpack
 from tagbag.words.stacks import stack, stack_blocks, stack_count
 from tagbag.words.whitening import fit_whitening, whiten
 
@@ -156,7 +157,11 @@ def test_codes_pool_like_their_dense_copy(bags):
     rng = np.random.default_rng(0)
     codes = sparse_encode(rng.normal(size=(50, 8)), rng.normal(size=(21, 8)), 3)
     counts = rng.integers(0, 3, (bags, 50))
-    assert sum_sqrt(codes, counts) == pytest.approx(sum_sqrt(codes.toarray(), counts), abs=1e-6)
+    codes.data = rounded(codes.data)
+    for pool in (sum_sqrt, mean_std):
+        expected = pool(codes.toarray(), counts)
+        for form in (codes, codes.tocsc(), unpack(*pack(codes), 21)):
+            assert pool(form, counts) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("depth", [1, 3, 4, 16])

@@ -145,23 +145,37 @@ def store(_: Any, array: Any, offset: Any, values: Any) -> Any:
     return _emitting(types.void(array, types.intp, _LANES[array.dtype]), emit)
 
 
+def _prefetch(builder: Any, address: Any) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    address = builder.bitcast(address, cgutils.voidptr_t)
+    builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])  # read, keep, data
+
+
 @_operation
 def gather(_: Any, array: Any, offset: Any, places: Any, first: Any, ahead: Any) -> Any:
     """Return as floats the values at ``offset + places[first:]``; prefetch those from ``ahead``."""
 
     def emit(builder: Any, data: Any, offset: Any, places: Any, first: Any, ahead: Any) -> Any:
         now, later = builder.gep(data, [offset]), builder.gep(data, [ahead])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         values = ir.VectorType(_LANES[array.dtype].vector.element, WIDTH)(None)
         for lane in map(_INT32, range(WIDTH)):
             place = builder.load(builder.gep(builder.gep(places, [first]), [lane]))
             values = builder.insert_element(values, builder.load(builder.gep(now, [place])), lane)
-            address = builder.bitcast(builder.gep(later, [place]), cgutils.voidptr_t)
-            builder.call(prefetch, [address, _INT32(0), _INT32(3), _INT32(1)])  # read, keep, data
+            _prefetch(builder, builder.gep(later, [place]))
         return values if array.dtype == types.float32 else builder.sitofp(values, _FLOATS.vector)
 
     return _emitting(_FLOATS(array, types.intp, places, types.intp, types.intp), emit)
+
+
+@_operation
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to bring a value's cache line nearer."""
+
+    def emit(builder: Any, data: Any, offset: Any) -> None:
+        _prefetch(builder, builder.gep(data, [offset]))
+
+    return _emitting(types.void(array, types.intp), emit)
 
 
 @_operation

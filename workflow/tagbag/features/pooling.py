@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-Instances = Any  # (instances, dims): an array, or a SciPy CSR matrix of codes
+Instances = Any  # (instances, dims): an array, or codes as a sparse matrix or as `packing.Codes`
 ROWS_PER_BLOCK = 4096
 
 
@@ -20,12 +20,14 @@ def sum_sqrt(instances: Instances, counts: np.ndarray) -> np.ndarray:
     else:
         from tagbag.features.sparse_sums import summed_magnitudes  # only codes need Numba
 
-        sums = summed_magnitudes(instances.tocsr(), counts)
+        codes = instances if isinstance(instances, tuple) else instances.tocsr()
+        sums = summed_magnitudes(codes, counts)
     sums *= 1 / np.maximum(sums.sum(axis=1, keepdims=True), 1e-30)
     return np.sqrt(sums, out=sums)[:, None]
 
 
 def _moments(instances: Instances, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    instances = instances if isinstance(instances, np.ndarray) else instances.tocsr()
     sums = np.zeros((3, len(counts), instances.shape[1]))
     for at in range(0, instances.shape[0], ROWS_PER_BLOCK):
         block = instances[at : at + ROWS_PER_BLOCK].astype(float)

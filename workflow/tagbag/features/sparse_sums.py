@@ -1,7 +1,8 @@
 """Summing a clip's sparse codes in all of its bags at once."""
 
+from typing import Any
+
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from tagbag.compiled import kernel
 from tagbag.lanes import WIDTH, aligned, load, store, unsigned
@@ -18,8 +19,8 @@ def _add_codes(
             store(sums, at, load(sums, at) + abs(weights[entry]) * bags)
 
 
-def summed_magnitudes(codes: csr_matrix, counts: np.ndarray) -> np.ndarray:
-    """Return ``counts @ abs(codes)`` for (bags, instances) counts."""
+def summed_magnitudes(codes: Any, counts: np.ndarray) -> np.ndarray:
+    """Return ``counts @ abs(codes)`` for (bags, instances) counts and codes in CSR form."""
     groups = -(-len(counts) // WIDTH)
     bags = np.zeros((groups, codes.shape[0], WIDTH), np.float32)
     sums, result = aligned(groups, codes.shape[1], WIDTH), np.empty((len(counts), codes.shape[1]))

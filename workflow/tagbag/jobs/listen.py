@@ -62,7 +62,9 @@ def _add_atoms(
     for path in codes:
         for clip, found in stored_instances(path, 0, atoms_of):
             file, seconds = request["clips"][clip]
-            if not (heard := spans_from_codes(found, atoms_of[clip], seconds, features, words)):
+            if not (
+                heard := spans_from_codes(found.tocsr(), atoms_of[clip], seconds, features, words)
+            ):
                 coder = coder or WordCoder(np.load(codebook), words.changed(share=1.0), seed=0)
                 heard = spans_from_audio(
                     Path(request["root"], file), atoms_of[clip], features, coder

@@ -6,12 +6,14 @@ import numpy as np
 
 from tagbag.compiled import inner
 from tagbag.lanes import (
+    LINE,
     WIDTH,
     dot,
     gather,
     lane,
     load,
     load_four,
+    prefetch,
     scaled_where,
     signed,
     store,
@@ -19,6 +21,7 @@ from tagbag.lanes import (
 )
 
 FULL_SCALE = 30_000  # leaves room for rounding errors below 2^15
+LONG_ROW = 2000  # atoms; past this, screening would wait for its rows to come from main memory
 
 
 class Problem(NamedTuple):
@@ -57,6 +60,9 @@ def _gather_row(
     """Leave in ``moves`` an atom's products with the slots' atoms; return their weighted sum."""
     stride, unit = problem.gram.shape[1], problem.reach**2 / FULL_SCALE
     row, ahead, total = atom * stride, following * stride, np.float32(0)
+    if stride > LONG_ROW:
+        for at in range(0, stride, LINE // 2):
+            prefetch(problem.rough_gram, ahead + at)
     for at in range(0, size, WIDTH):
         if exact:
             values = gather(problem.gram, row, work.atoms, at, ahead)
