@@ -57,7 +57,7 @@ def against_release(data: Path) -> Iterator[dict]:
                 "0.1.0 (s)": before.wall,
                 "Now (s)": now.wall,
                 "Speed-up (x)": before.wall / now.wall,
-                "Baseline's AUC, then and now": f"{aucs(old).iloc[-1]:.3f}, {aucs(new).iloc[-1]:.3f}",
+                "AUC, then and now": f"{aucs(old).iloc[-1]:.3f}, {aucs(new).iloc[-1]:.3f}",
                 "CPU seconds now": profile(new),
             }
 
