@@ -180,8 +180,8 @@ def test_stale_scores_are_noticed_without_snakemakes_own_records(project, forget
 
 def test_a_deleted_cell_is_made_again(project):
     next(project.results.glob("store/cells/**/intra/**/K2.npz")).unlink()
-    (project.results / "experiments/sweep/scores.csv").unlink()
-    assert project.score() == {"evaluate": 1, "collect": 1, "scores": 1}
+    jobs = project.run("-n")
+    assert (jobs["evaluate"], jobs["collect"], jobs["train"]) == (1, 1, 0)
 
 
 def test_another_version_of_a_library_reruns_the_stages_that_use_it(project, monkeypatch):

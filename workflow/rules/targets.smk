@@ -46,6 +46,7 @@ def targets_that_depend_on_data(wildcards):
         *expand(rules.collect.output, name=list(plan.experiments)),
         *of_every_experiment(rules.experiment_report.output),
         *of_every_experiment(rules.listen.output),
+        *(cell for name in plan.experiments for cell in cell_files(name)),
         *expand(rules.dataset.output, dataset=datasets),
         *rules.figure1.output,
         *rules.figure2.output,
@@ -61,6 +62,10 @@ def asked(name):
     cell, chosen = str(rules.evaluate.output.cell), str(rules.tune.output.chosen)
     with plain_errors():
         return requests.experiment_request(plan, name, cell, chosen)
+
+
+def cell_files(name):
+    return [cell.path for variant in asked(name).variants for cell in variant.cells]
 
 
 def figures_of(*names):
@@ -86,7 +91,7 @@ def collected(wildcards):
     return {
         "request": plan.store.request("collect", content.model_dump(mode="json"), wildcards.name),
         "data": expand(rules.dataset.output.summary, dataset=datasets),
-        "cells": [cell.path for variant in content.variants for cell in variant.cells],
+        "cells": cell_files(wildcards.name),
         "chosen": [file for cells in each.cells for file in chosen_for(cells[0].system, 1.0)],
     }
 
