@@ -94,6 +94,7 @@ def svm(data: Path) -> Iterator[dict]:
     ]
     for vectors, rows, tags, C in problems:
         X, Y = vectors(data, rows, tags)
+        MultiTagSVM(C).fit(X, Y)  # a first use compiles
         ours, model = timed(partial(MultiTagSVM(C).fit, X, Y))
         peers = {
             name: liblinear.Design(X, solver)
