@@ -1,6 +1,6 @@
 """Telling noise, test tones, clicks and speech from music, without any model.
 
-The limits lie in the gaps between those sounds and real music; docs/using-models.md has the counts.
+The limits lie in the gaps between those sounds and real music, which docs/results.md counts.
 """
 
 from collections.abc import Iterator

@@ -11,7 +11,7 @@ def choose_thresholds(held_out: np.ndarray, Y: np.ndarray, known: np.ndarray) ->
     """Return the thresholds that promise the best F-score.
 
     For calibrated probabilities the best threshold is half of the best F-score (Lipton, Elkan and
-    Naryanaswamy, 2014). That is steadier than the cut at which a few clips happen to score best.
+    Narayanaswamy, 2014). That is steadier than the cut at which a few clips happen to score best.
     The F-score of a tag that cannot be learned is best if every clip gets it, so no threshold lies
     below its tag's prior, or below a half for a tag that most clips have.
 
