@@ -47,6 +47,7 @@ SOUNDS = {
     "beeps": ("tones", lambda t: np.sin(2 * np.pi * 1000 * t) * (t % 0.6 < 0.3)),
     "sweep": ("tones", lambda t: chirp(t, 20, t[-1], 7900, "logarithmic")),
     "impulses": ("clicks", lambda t: np.arange(len(t)) % 8000 == 300),
+    "ticks": ("clicks", lambda t: np.arange(len(t)) % RATE == 300),
     "metronome": ("clicks", lambda t: np.sin(6e3 * (1 + (t % 2 < 0.5)) * t) * 1e-43 ** (t % 0.5)),
 }
 

@@ -22,6 +22,7 @@ class Features(Settings):
     # The length of an excerpt under `seconds`. This one holds a window of the texture or a patch
     # of musicnn. Parts of a recipe that agree on it are decoded together.
     excerpt_seconds: ClassVar[float] = 3.01
+    keeps_gaps: ClassVar[bool] = False  # whether `extract` is given gaps of silence too
 
     kind: str
     normalise: bool = Field(

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from tagbag.audio.recording import Recording
+from tagbag.audio.silence import without_gaps
 from tagbag.audio.spectra import mel_filters, power_blocks
 from tagbag.features.base import Features
 from tagbag.kinds import CHARACTER
@@ -16,6 +17,7 @@ from tagbag.kinds import CHARACTER
 RATE, WINDOW, HOP = 16000, 512, 256
 BANDS, TOP = 24, 7000  # Hz
 FRAMES_PER_ROW = 16  # a quarter of a second
+LEAST_HEARD = 0.2
 SYLLABLE = 6  # frames; a tenth of a second is half of one
 BEAT_LAGS = slice(15, 125)  # frames; 0.25 to 2 s
 
@@ -39,6 +41,8 @@ _WEIGHTS = ((_HERTZ >= 125) * np.minimum(_HERTZ / 500, 1) ** 2).astype(np.float3
 class Character(Features):
     """The few measures that `kind_of_sound` needs. No classifier learns from them."""
 
+    keeps_gaps = True
+
     kind: str = CHARACTER
 
     @classmethod
@@ -52,6 +56,9 @@ class Character(Features):
 
     def extract(self, recording: Recording) -> Iterator[np.ndarray]:
         """Yield rows of the bands' mean power, then each frame's power, then its peak's share."""
+        # Slow clicks are nearly all gaps, and without them too short to be known.
+        if (heard := without_gaps(recording)).length > LEAST_HEARD * recording.length:
+            recording = heard
         rows = []
         for power in power_blocks(recording, WINDOW, HOP, at_least=FRAMES_PER_ROW):
             power = power[: len(power) // FRAMES_PER_ROW * FRAMES_PER_ROW] * _WEIGHTS

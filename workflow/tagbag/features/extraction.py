@@ -59,7 +59,7 @@ def extract(recording: Recording, features: Features) -> Iterator[np.ndarray]:
     Gaps of silence are left out. Each excerpt is analysed by itself, so that no frame has a seam.
     """
     recording = _cut(recording, _excerpts(features))
-    if not recording.excerpts:
+    if not (recording.excerpts or features.keeps_gaps):
         # Normalising trims the ends by a rule of its own, which saved models have learnt.
         recording = without_gaps(recording, keep_ends=features.normalise)
     if features.normalise:
