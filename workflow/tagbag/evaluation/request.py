@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 
 from tagbag.evaluation.grid import CLEAN, Condition, Point, setting_text
 
-# Friedman's test overstates, and is given only because Lo et al. (2009) use it for their ablation.
+# Friedman's test overstates, and is given only for the system of MIREX, whose test it is.
 _RANKED_RECIPE = "mirex2009"
 
 

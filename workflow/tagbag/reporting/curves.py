@@ -71,9 +71,9 @@ def _baselines(summaries: list[Summary]) -> Figure:
         for together in by_dataset(summaries).values()
     }
     scores = [score.estimate for panel in panels.values() for score in panel.values()]
-    heights = [0.55 + 1.4 * LINE_HEIGHT * len(panel) for panel in panels.values()]
+    heights = [1.4 * LINE_HEIGHT * (len(panel) + 0.5) for panel in panels.values()]
     notes = ["Bars: 95% intervals.", *missing_bars(scores), *stand_in_notes(summaries)]
-    figure = new_figure(ONE_COLUMN, sum(heights), notes)
+    figure = new_figure(ONE_COLUMN, sum(heights) + 0.62 * len(panels), notes)
     every = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
     for axes, (data, panel) in zip(every, panels.items(), strict=True):
         labels = [wrap(label, ONE_COLUMN / 2, 1) for label in panel]

@@ -21,17 +21,25 @@ def _asked_for(summary: Summary) -> str:
         parts.append("training shares " + ", ".join(f"{share:g}" for share in shares))
     if tests := list(dict.fromkeys(condition.test for condition in conditions))[1:]:
         parts.append("tests on " + ", ".join(tests))
-    return "; ".join(parts)
+    return "; ".join(["baseline", *parts])
+
+
+def _classifiers(summary: Summary) -> str:
+    settings = (variant.recipe.get("classifier") for variant in summary.variants)
+    return ", ".join(
+        dict.fromkeys(str(each["kind"]) for each in settings if isinstance(each, dict))
+    )
 
 
 def runs_table(summaries: list[Summary]) -> Table:
-    names = ("Experiment", "Data", "Recipe", "Also")
+    names = ("Experiment", "Data", "Recipe", "Classifier", "Cells")
     table = Table("", [Column(name, words=True) for name in names])
     rows: list[list[Entry | str]] = []
     for summary in summaries:
         name = f"{summary.label} ({summary.name})" if summary.label else summary.name
         also = _asked_for(summary) if summary.variants else "not run"
-        rows.append([name, wording.dataset_label(summary), wording.recipe_label(summary), also])
+        data, recipe = wording.dataset_label(summary), wording.recipe_label(summary)
+        rows.append([name, data, recipe, _classifiers(summary), also])
     table.add("", rows)
     return table
 
@@ -45,7 +53,9 @@ def metrics_table(variant: VariantSummary) -> Table:
     rows: list[list[Entry | str]] = []
     for metric in tabled(variant.baseline, "detail"):
         score, chance = variant.baseline[metric.name], variant.baselines[0].chance[metric.name]
-        rows.append([metric.heading, metric.name, table.entry(score.estimate), number(chance)])
+        # Chance ties all clips, and the protocols that rank them then decide nothing.
+        by_chance = "" if metric.needs == "priors" else number(chance)
+        rows.append([metric.heading, metric.name, table.entry(score.estimate), by_chance])
         if variant.named:
             gain = variant.grid[variant.named][metric.name].gained
             rows[-1].append(table.entry(gain, signed=True))

@@ -162,7 +162,7 @@ def confusion_matrix(summary: Summary) -> Figure:
     axes, places = figure.add_subplot(), np.arange(classes)
     axes.pcolormesh(places, places, shares, cmap="Blues", vmin=0, vmax=1)
     for row, column in np.argwhere(counts) if classes <= _CLASSES_WITH_COUNTS else ():
-        colour = "white" if shares[row, column] > 0.6 else "black"
+        colour = "white" if shares[row, column] > 0.65 else "black"
         text = f"{round(counts[row, column], 1):g}"
         axes.text(column, row, text, ha="center", va="center_baseline", color=colour, size=6.5)
     crowded = max(map(len, labels)) * classes > 11 * width

@@ -64,7 +64,7 @@ def condition_label(condition: Condition, summary: Summary) -> str:
     if condition.test != CLEAN:
         return degradation_label(condition.test)
     if condition.train_share == 1:
-        return "All training clips, clean test"
+        return "All the training clips"
     return f"{100 * condition.train_share:g}% of the training clips"
 
 
