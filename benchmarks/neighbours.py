@@ -14,10 +14,10 @@ import numpy as np
 
 from labelled import FOLDS, four_q, interval
 from tagbag.dataset.folds import assign_folds
-from tagbag.features.musicnn import Musicnn
 from tagbag.library.similarity import distances, nearest
 from tagbag.pipeline.analysis import analysed
 from tagbag.pipeline.fitting import fit_clips
+from tagbag.pipeline.ready import PENULTIMATE
 from tagbag.pipeline.recipe import resolve
 
 SEEDS, NEIGHBOURS = range(10, 15), 10
@@ -32,8 +32,8 @@ def main(data: str, name: str = "fusion-musicnn") -> None:
         "share of the song's tags": common / np.maximum(counts, 1),
         "share of the pair's tags": common / np.maximum(counts + counts.T - common, 1),
     }
-    with analysed(paths, [Musicnn(normalise=True)]) as clips:
-        penultimate = np.array([clip.frames(0).mean(axis=0) for clip in clips])
+    with analysed(paths, [resolve("fusion-musicnn").parts[0].features]) as clips:
+        penultimate = np.array([clip.frames(0).mean(axis=0)[:PENULTIMATE] for clip in clips])
     by_cosine = distances([penultimate], [penultimate])
     recipe, weights = resolve(name), defaultdict(lambda: np.zeros(common.shape))
     with analysed(paths, [part.features for part in recipe.parts]) as clips:
@@ -42,7 +42,12 @@ def main(data: str, name: str = "fusion-musicnn") -> None:
             for fold in range(FOLDS):
                 train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
                 model = fit_clips(
-                    recipe, [clips[at] for at in train], Y[train], tags, artists[train], cores=1
+                    recipe,
+                    *([each[at] for at in train] for each in (paths, clips)),
+                    Y[train],
+                    tags,
+                    artists[train],
+                    cores=1,
                 )
                 tagged = dict(
                     zip(test, model.stream([paths[at] for at in test], cores=1), strict=True)

@@ -26,7 +26,8 @@ class Analysed:
     files: list[Path]  # one for each feature type
 
     def frames(self, part: int) -> np.ndarray:
-        return np.asarray(np.load(self.files[part], mmap_mode="r"))
+        large = os.path.getsize(self.files[part]) > 1 << 20  # less is read sooner than mapped
+        return np.asarray(np.load(self.files[part], mmap_mode="r" if large else None))
 
 
 def workers(features: Sequence[Features], cores: int | None) -> int | None:
