@@ -11,8 +11,8 @@ from tagbag.settings.dataset import DataSetSettings
 FOLDS = 5
 
 
-def four_q(data: Path) -> tuple[list[str], np.ndarray, list[str], np.ndarray]:
-    """Return the paths, the (clips, tags) labels, the tags and each clip's artist as a number."""
+def four_q(data: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Return the paths, the (clips, tags) labels and each clip's artist as a number."""
     entry = {
         "audio": str(data / "4q/audios"),
         "tags": str(data / "4q/panda_dataset_taffc_metadata.csv"),
@@ -23,7 +23,7 @@ def four_q(data: Path) -> tuple[list[str], np.ndarray, list[str], np.ndarray]:
     collection = read_collection(DataSetSettings.read(entry, "4q"))
     labels, clips = make_labels(collection, collection.clips), collection.clips
     artists = np.unique([str(clip.groups or clip.name) for clip in clips], return_inverse=True)[1]
-    return [f"{collection.root}/{clip.file}" for clip in clips], labels.Y, labels.tags, artists
+    return [f"{collection.root}/{clip.file}" for clip in clips], labels.Y, artists
 
 
 def interval(values: np.ndarray, groups: np.ndarray) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 from scipy.special import entr
 
 from labelled import FOLDS, four_q, interval
+from tagbag import Tagger
 from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.multitag import Labels
 from tagbag.classifiers.rows import tag_auc
@@ -23,7 +24,7 @@ from tagbag.dataset.folds import assign_folds
 from tagbag.library.suggestions import choose
 from tagbag.pipeline.analysis import analysed
 from tagbag.pipeline.bags import TrainingSet, members
-from tagbag.pipeline.fitting import fit_clips, pool_clips
+from tagbag.pipeline.fitting import pool_clips
 from tagbag.pipeline.recipe import resolve
 
 SEEDS, SIZES, STEP = range(10, 15), range(40, 161, 20), 20
@@ -31,11 +32,11 @@ RULES = ("random", "suggest", "least certain")
 
 
 def main(data: str) -> None:
-    paths, Y, tags, artists = four_q(Path(data))
+    paths, Y, artists = four_q(Path(data))
     recipe, curves = resolve("fusion-musicnn"), defaultdict(list)
     with analysed(paths, [part.features for part in recipe.parts]) as clips:
         # This recipe's pooling learns nothing, so one model's vectors serve all.
-        pooled = pool_clips(fit_clips(recipe, paths, clips, Y, tags).vectors, clips, 1)
+        pooled = pool_clips(Tagger(recipe.name).fit(paths, Y).model_.vectors, clips, 1)
     parts = [np.vstack([clip[part][0] for clip in pooled]) for part in range(len(recipe.parts))]
     labels = Labels(Y, np.ones_like(Y), artists, np.array([clip.content for clip in clips]))
 

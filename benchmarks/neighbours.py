@@ -8,15 +8,16 @@ neighbour is never by the song's artist. Each seed deals the folds anew.
 
 import sys
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from labelled import FOLDS, four_q, interval
+from tagbag import Tagger
 from tagbag.dataset.folds import assign_folds
 from tagbag.library.similarity import distances, nearest
 from tagbag.pipeline.analysis import analysed
-from tagbag.pipeline.fitting import fit_clips
 from tagbag.pipeline.ready import PENULTIMATE
 from tagbag.pipeline.recipe import resolve
 
@@ -24,8 +25,8 @@ SEEDS, NEIGHBOURS = range(10, 15), 10
 BASELINE = "cosine on musicnn's penultimate layer"
 
 
-def main(data: str, name: str = "fusion-musicnn") -> None:
-    paths, Y, tags, artists = four_q(Path(data))
+def main(data: str, recipe: str = "fusion-musicnn") -> None:
+    paths, Y, artists = four_q(Path(data))
     common = Y.astype(float) @ Y.T
     counts = np.diag(common)[:, None]
     measures = {
@@ -35,33 +36,22 @@ def main(data: str, name: str = "fusion-musicnn") -> None:
     with analysed(paths, [resolve("fusion-musicnn").parts[0].features]) as clips:
         penultimate = np.array([clip.frames(0).mean(axis=0)[:PENULTIMATE] for clip in clips])
     by_cosine = distances([penultimate], [penultimate])
-    recipe, weights = resolve(name), defaultdict(lambda: np.zeros(common.shape))
-    with analysed(paths, [part.features for part in recipe.parts]) as clips:
-        for seed in SEEDS:
-            folds = assign_folds(Y, artists, FOLDS, seed)
-            for fold in range(FOLDS):
-                train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-                model = fit_clips(
-                    recipe,
-                    *([each[at] for at in train] for each in (paths, clips)),
-                    Y[train],
-                    tags,
-                    artists[train],
-                    cores=1,
-                )
-                tagged = dict(
-                    zip(test, model.stream([paths[at] for at in test], cores=1), strict=True)
-                )
-                for song in (at for at in test if not tagged[at].problem):
-                    others = test[artists[test] != artists[song]]
-                    library = [tagged[at] for at in others if not tagged[at].problem]
-                    found = nearest(tagged[song], library, model.features, NEIGHBOURS)
-                    for rule, chosen in {
-                        "chance": others,
-                        BASELINE: others[np.argsort(by_cosine[song, others])[:NEIGHBOURS]],
-                        "similar": [paths.index(path) for path in found],
-                    }.items():
-                        weights[rule][song, chosen] += 1 / len(chosen)
+    weights = defaultdict(lambda: np.zeros(common.shape))
+    for seed, fold in product(SEEDS, range(FOLDS)):
+        held = assign_folds(Y, artists, FOLDS, seed) == fold
+        tagger = Tagger(recipe, cores=1).fit(np.array(paths)[~held], Y[~held], artists[~held])
+        results = tagger.model_.stream(np.array(paths)[held], cores=1)
+        tagged = {paths.index(one.path): one for one in results if not one.problem}
+        for song in tagged:
+            others = np.array([at for at in tagged if artists[at] != artists[song]])
+            library = [tagged[at] for at in others]
+            found = nearest(tagged[song], library, tagger.model_.features, NEIGHBOURS)
+            for rule, chosen in {
+                "chance": others,
+                BASELINE: others[np.argsort(by_cosine[song, others])[:NEIGHBOURS]],
+                "similar": [paths.index(path) for path in found],
+            }.items():
+                weights[rule][song, chosen] += 1 / len(chosen)
     songs = Y.any(axis=1) & weights["similar"].any(axis=1)
     for measure, shares in measures.items():
         print(f"{measure}, on {songs.sum()} songs; 95% intervals over artists")
