@@ -39,7 +39,8 @@ def spans_from_codes(
     size, spans = min(max(round(EXCERPT_SECONDS / step), 1), codes.shape[0]), {}
     for atom in atoms:
         strength = np.convolve(np.abs(codes[:, atom].toarray().ravel()), np.ones(size), "valid")
-        spans[atom] = strength.argmax() * step, (strength.argmax() + size) * step
+        first = int(strength.argmax())
+        spans[atom] = first * step, (first + size) * step
     return spans
 
 

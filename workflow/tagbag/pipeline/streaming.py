@@ -69,7 +69,7 @@ def stream(
     else:
         cores = workers(model.features, cores)
     # Each task carries the model to its worker.
-    step = 1 if cores == 1 else min(FILES_PER_TASK, -(-len(missing) // 8))
+    step = 1 if cores == 1 else min(FILES_PER_TASK, len(missing) // 8 + 1)
     tasks = [missing[at : at + step] for at in range(0, len(missing), step)]
     fresh = chain.from_iterable(in_parallel(work, tasks, cores))
     for file in files:

@@ -11,7 +11,7 @@ _ALWAYS_KEPT = ("sources", "synthetic", "hashes", ".lock")
 
 def unused(store: Path) -> list[Path]:
     """Return the files that nothing now under ``results/`` needs, from any config."""
-    records, published = [], []
+    records, published = [], list[str]()
     for record in read_records(store):
         outside = [file for file in record.outputs if not Path(file).is_relative_to(store)]
         published += filter(os.path.exists, outside)

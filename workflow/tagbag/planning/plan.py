@@ -98,7 +98,7 @@ class Plan:
         if not (cell := self.experiment(name).exported):
             raise TagbagError(f"experiment {name}: set `export: true` to get its model.")
         recipe, seed = cell.system.variant.recipe, cell.system.variant.seed
-        parts = recipe.parts
+        parts = list(recipe.parts)
         if columns := cell.system.data.feature_names:
             parts = [replace(parts[0], features=parts[0].features.changed(columns=columns))]
         header = {
