@@ -1,10 +1,10 @@
 """Our forward pass beside the original musicnn: CPU time from file to tags, and agreement.
 
-    python benchmarks/musicnn.py DATA ORIGINAL [msd|mtt [CLIPS]]
+    python benchmarks/musicnn.py ORIGINAL msd|mtt FILE...
 
-DATA holds 4q/. ORIGINAL is the environment that musicnn_original.py describes. Both sides get one
-core, whichever BLAS kernel suits it, and a first clip that is not timed. A four-minute song is
-eight clips in a row, as an MP3; the original hears all of it, and the ready tagger its excerpts.
+ORIGINAL is the environment that musicnn_original.py describes. Both sides get one thread, whichever
+BLAS kernel suits the processor, and a first patch that is not timed. The original hears all of each
+file. We hear all of it too, and then only the excerpts that a ready tagger takes.
 """
 
 import json
@@ -12,14 +12,11 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import process_time
 
 import numpy as np
-import soundfile
 from threadpoolctl import threadpool_limits
 
-from tagbag.audio.decode import decode
 from tagbag.features.extraction import extract, listen
 from tagbag.features.musicnn import Musicnn
 from tagbag.pipeline.ready import SECONDS
@@ -53,24 +50,16 @@ def row(what: str, features: Musicnn, paths: list[Path], reference: list[dict]) 
     return f"| {features.model} | {what} | {speed} | {error} |"
 
 
-def main(data: str, original: str, model: str = "msd", count: str = "8") -> None:
-    clips = sorted(Path(data, "4q", "audios").glob("*.mp3"))[: max(int(count), 8)]
-    print("| Network | Input | Original (s) | Ours (s) | Speed-up | Largest difference |")
+def main(original: str, model: str, *files: str) -> None:
+    paths, whole = [*map(Path, files)], Musicnn(model=model, layers=("tags",))
+    reference = theirs(original, model, paths)
+    print("| Network | Heard | Original (s) | Ours (s) | Speed-up | Largest difference |")
     print("|---|---|--:|--:|--:|--:|")
-    with TemporaryDirectory() as folder, threadpool_limits(1):
-        songs = [Path(folder, f"{number}.mp3") for number in range(len(clips) // 8)]
-        for number, song in enumerate(songs):
-            parts = [decode(clip, 44100) for clip in clips[8 * number : 8 * number + 8]]
-            signal = np.hstack([part.read(0, part.length) for part in parts]).clip(-1, 1)
-            soundfile.write(song, np.column_stack([signal, 0.8 * signal]), 44100)
-        reference = theirs(original, model, clips + songs)
-        short, long = reference[: len(clips)], reference[len(clips) :]
-        whole = Musicnn(model=model, layers=("tags",))
-        ours(whole, clips[0])
-        print(row("30 s clip", whole, clips, short))
-        print(row("four-minute song, whole", whole, songs, long))
-        print(row("four-minute song", whole.changed(seconds=SECONDS), songs, long), flush=True)
+    with threadpool_limits(1):
+        ours(whole.changed(seconds=3), paths[0])
+        print(row("all", whole, paths, reference))
+        print(row(f"{SECONDS} s", whole.changed(seconds=SECONDS), paths, reference))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if sys.argv[2:] else sys.exit(__doc__)
+    main(*sys.argv[1:]) if sys.argv[3:] else sys.exit(__doc__)
