@@ -64,6 +64,11 @@ def test_excluding_a_tag():
         search(TAGGED, "jazz", without="JAZZ")
 
 
+def test_a_query_may_compose_its_accents_either_way():
+    tagged = TAGGED.rename(columns={"Jazz": "Café"})
+    assert list(search(tagged, unicodedata.normalize("NFD", "café"), 1).index) == ["a"]
+
+
 def test_thresholds():
     assert list(search(TAGGED, "jazz", thresholds=0.8).index) == ["a", "b"]
     levels = {"Jazz": 0.3, "Vocal": 0.3, "Other": 0.1}

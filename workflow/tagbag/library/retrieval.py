@@ -1,5 +1,6 @@
 """Ranking tagged music for a query of tags."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,14 +13,18 @@ from tagbag.errors import TagbagError, suggestion
 COLUMNS = ("path", "tag", "probability")
 
 
+def _key(tag: str) -> str:
+    return unicodedata.normalize("NFC", tag.strip()).casefold()
+
+
 def _match_tags(query: str | Sequence[str], known: Sequence[str]) -> list[str]:
     """Return the known spelling of each tag in the query."""
-    spellings = {tag.casefold(): tag for tag in known}
+    spellings = {_key(tag): tag for tag in known}
     words = [query] if isinstance(query, str) else list(query)
     for word in words:
-        if word.strip().casefold() not in spellings:
+        if _key(word) not in spellings:
             raise TagbagError(f"There is no tag {word!r}. {suggestion(word, known)}")
-    return list(dict.fromkeys(spellings[word.strip().casefold()] for word in words))
+    return list(dict.fromkeys(spellings[_key(word)] for word in words))
 
 
 def match_query(
