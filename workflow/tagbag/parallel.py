@@ -1,7 +1,9 @@
 """Running a function over many items on all cores, with one BLAS thread each."""
 
 import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -15,6 +17,22 @@ Result = TypeVar("Result")
 def _call_in(folder: str, function: Callable[[Item], Result], item: Item) -> Result:
     os.chdir(folder)  # workers are reused, and may have started elsewhere
     return function(item)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers that start meanwhile never see Ctrl-C, which ends them through their parent."""
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as lokys_tracker
+
+    for tracker in (resource_tracker, lokys_tracker):  # each lifts the hold as it starts
+        tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def in_parallel(
@@ -31,4 +49,6 @@ def in_parallel(
 
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         pool = joblib.Parallel(cores or -1, return_as="generator", batch_size=1)
-    yield from pool(joblib.delayed(_call_in)(os.getcwd(), function, item) for item in items)
+    with _interrupts_held():
+        results = pool(joblib.delayed(_call_in)(os.getcwd(), function, item) for item in items)
+    yield from results

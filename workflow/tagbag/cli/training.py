@@ -67,7 +67,10 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
     tag_files: labels.TagFiles = None,
     recipe: Annotated[
-        str, Option(help="fusion, embeddings, mirex2009, audio-words or echonest.")
+        str,
+        Option(
+            help="fusion, fusion-musicnn, musicnn, embeddings, mirex2009, audio-words or echonest."
+        ),
     ] = "fusion",
     folders: labels.Folders = False,
     metadata: labels.Metadata = None,
