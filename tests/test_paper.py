@@ -6,6 +6,8 @@ import yaml
 from replicas import paper_datasets, serve
 from workflows import ROOT, Project, jobs_in
 
+QUOTED = [0.2, 0.4, 0.6, 0.8, 1.0]
+
 
 def paper(tmp_path, datasets):
     project = Project(tmp_path)
@@ -23,6 +25,10 @@ def reproduced(project):
 def test_the_replicas_give_three_panels_and_both_tables(tmp_path):
     with serve(tmp_path / "host") as server:
         project = paper(tmp_path, paper_datasets(tmp_path / "host", server.url))
+        for experiment in project.config["experiments"]:  # the cells that the tables quote
+            experiment |= {"K": [10 if experiment["name"] == "cal10k" else 15], "q": QUOTED}
+        majorminer = project.config["experiments"][1]
+        majorminer |= {"K": [5, 15], "q": [0.3, *QUOTED]}
         project.run()
         assert project.run() == {"download": 1}  # uspop2002 is looked for again
     assert "Not run" not in project.output

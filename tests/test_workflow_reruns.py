@@ -68,9 +68,9 @@ def test_a_new_q_runs_only_its_own_jobs_and_going_back_trains_nothing(project):
 def test_a_larger_k_trains_only_new_bags_and_equals_a_fresh_run(project, tmp_path, music):
     project.experiment["K"] = [1, 2, 5]
     assert "train" not in project.run("-n")
-    project.experiment |= {"K": [1, 2, 6], "bagging": ["inter"]}
+    project.experiment |= {"K": [1, 2, 16], "bagging": ["inter"]}
     assert project.score()["train"] == 1
-    assert "bagging=inter, q=0.6, replace=with, repeat=0, bags=5-15" in project.output
+    assert "bagging=inter, q=0.6, replace=with, repeat=0, bags=15-30" in project.output
 
     fresh = Project(tmp_path / "fresh", music, **project.experiment)
     fresh.score(cores=1)

@@ -121,7 +121,7 @@ def test_a_plugin_is_used_and_watched_and_its_model_needs_trust(tmp_path, music)
     project.run("results/scores.csv", "results/experiments/sweep/model.tagbag")
     assert set(project.scores().features) == {"my_features:bands"}
     assert project.scores().query("metric == 'rauc'").value.mean() > 0.55
-    with pytest.raises(ValueError, match="would run code from my_features:bands"):
+    with pytest.raises(ValueError, match="would run code from 'my_features:bands'"):
         load_model(project.results / "experiments/sweep/model.tagbag")
     plugin.write_text(plugin.read_text().replace("1e-3", "1e-2"))
     assert project.run("-n")["frame"] == 2

@@ -4,7 +4,7 @@ from tagbag.classifiers.bagging import Bagging
 from tagbag.kinds import PRECOMPUTED
 from tagbag.planning.experiments import entry_of
 from tagbag.planning.streams import Coding, environment_of
-from tagbag.planning.systems import CLEAN, bag_ranges, bagging_of, draw_wildcards
+from tagbag.planning.systems import CLEAN, bagging_of, draw_wildcards
 
 
 def arrival(name):
@@ -65,7 +65,7 @@ def bags_of(wildcards):
     """List the ranges that hold a cell's first K bags."""
     if wildcards["test"] != CLEAN:
         return expand(rules.predict.output.bags, **wildcards)
-    ranges = bag_ranges(wildcards["bagging"], int(wildcards["K"]))
+    ranges = plan[wildcards["system"]].bag_ranges(wildcards["bagging"], int(wildcards["K"]))
     return expand(rules.train.output.bags, **wildcards, bags=ranges)
 
 

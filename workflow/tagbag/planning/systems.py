@@ -1,7 +1,6 @@
 """The keys of a system, which is one recipe on one data set, and of the tests that it is put to."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 from tagbag.classifiers.bagging import Bagging
@@ -16,17 +15,9 @@ from tagbag.planning.streams import Coding, Framing, environment_of, stream
 
 CLEAN = "clean"
 BYTES_PER_POOLED_VALUE = 48  # bags, scaled copies and inner folds, or a kernel's features
-# Starting a job costs as much as a few bags, so bags are trained in fixed ranges. The first ends
-# early, for a small K; the rest end at multiples of the paper's largest K.
-FIRST_BAGS, BAGS_PER_JOB = 5, 15
-
-
-def bag_ranges(bagging: str, K: int) -> list[str]:
-    """Return the ranges, such as ``5-15``, that hold the first K bags."""
-    if bagging == "none":
-        return ["0-1"]
-    ends = [0, FIRST_BAGS, *range(BAGS_PER_JOB, K + BAGS_PER_JOB, BAGS_PER_JOB)]
-    return [f"{first}-{last}" for first, last in pairwise(ends) if first < K]
+# Bags are trained in fixed ranges, so that a larger K trains only new ones. For the SVM on a small
+# data set, starting a job costs as much as ten bags, and a range has the paper's largest K.
+BAGS_PER_JOB, CHEAP_BAGS_PER_JOB, FEW_CLIPS = 5, 15, 2000
 
 
 def draw_wildcards(bagging: Bagging) -> dict[str, Any]:
@@ -77,6 +68,13 @@ class System:
         """What a job needs that holds all the pooled clips."""
         atoms = sum(part.words.atoms for part in self.variant.recipe.parts if part.words)
         return 700 + BYTES_PER_POOLED_VALUE * len(self.data.listing) * max(1024, atoms) // 10**6
+
+    def bag_ranges(self, bagging: str, K: int) -> list[str]:
+        """Return the ranges, such as ``5-10``, that hold the first K bags."""
+        cheap = (self.classifier.kind, self.environment) == ("svm", "core")
+        size = CHEAP_BAGS_PER_JOB if cheap and len(self.data.listing) <= FEW_CLIPS else BAGS_PER_JOB
+        size = 1 if bagging == "none" else size
+        return [f"{first}-{first + size}" for first in range(0, K, size)]
 
     def bagging(self, kind: str, q: float, repeat: int = 0, replace: bool | None = None) -> Bagging:
         replace = self.variant.replace if replace is None else replace

@@ -1,7 +1,7 @@
 """Audio words: the sparse codes of a clip's stacked, whitened frames."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
@@ -24,13 +24,21 @@ class WordCoder:
 
     def encode(self, frames: Iterable[np.ndarray]) -> csr_matrix:
         """Return (instances, atoms) codes for ``share`` of each block of stacks."""
-        share, blocks = self.words.share, []
-        for block, stacks in enumerate(stack_blocks(frames, self.words.stack)):
-            if share < 1:
-                key = self.seed, "share", zlib.crc32(stacks[len(stacks) // 2].tobytes())
-                stacks = stacks[draw_counts(key, [block], len(stacks), share, replace=False)[0] > 0]
-            white = whiten(stacks, self.mean, self.projection)
-            blocks.append(self.lasso(white))
-        codes = vstack(blocks, format="csr", dtype=np.float32)
+        return encode_with_each([self], frames)[0]
+
+
+def encode_with_each(coders: Sequence[WordCoder], frames: Iterable[np.ndarray]) -> list[csr_matrix]:
+    """Stack the frames once, for coders that differ only in their codebooks."""
+    words, seed = coders[0].words, coders[0].seed
+    blocks: list[list[csr_matrix]] = [[] for _ in coders]
+    for block, stacks in enumerate(stack_blocks(frames, words.stack)):
+        if words.share < 1:
+            key = seed, "share", zlib.crc32(stacks[len(stacks) // 2].tobytes())
+            drawn = draw_counts(key, [block], len(stacks), words.share, replace=False)[0]
+            stacks = stacks[drawn > 0]
+        for coder, found in zip(coders, blocks, strict=True):
+            found.append(coder.lasso(whiten(stacks, coder.mean, coder.projection)))
+    joined = [vstack(found, format="csr", dtype=np.float32) for found in blocks]
+    for codes in joined:
         codes.data = rounded(codes.data)  # stored or not, codes are then the same
-        return codes
+    return joined
