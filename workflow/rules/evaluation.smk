@@ -61,6 +61,7 @@ rule collect:
 rule scores:
     """Join the experiments' scores."""
     input:
+        awaited=all_awaited,
         request=lambda w: request("scores", environment="core"),
         parts=of_every_experiment(rules.collect.output.tables[0]),
     output:

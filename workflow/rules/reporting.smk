@@ -1,6 +1,7 @@
 rule figure2:
     """Draw ROC-AUC against q."""
     input:
+        awaited=all_awaited,
         request=lambda w: request("figure2"),
         summaries=of_every_experiment(rules.collect.output.summary),
     output:
@@ -88,6 +89,7 @@ rule experiment_report:
 rule tables:
     """Set the tables as LaTeX, Markdown and CSV."""
     input:
+        awaited=all_awaited,
         request=lambda w: request("tables"),
         summaries=of_every_experiment(rules.collect.output.summary),
     output:
@@ -115,6 +117,7 @@ rule tables:
 rule figure1:
     """Draw the rules that made these results."""
     input:
+        awaited=all_awaited,
         request=lambda w: request("figure1"),
         results=[rules.scores.output.scores, rules.figure2.output.svg, *rules.tables.output],
     output:

@@ -10,6 +10,11 @@ def awaited(*names):
         return [arrival(source) for name in names for source in plan.experiment(name).awaits]
 
 
+def all_awaited(wildcards):
+    """Without this a job would stay due for the sake of inputs that were only provisional."""
+    return awaited(*plan.experiments)
+
+
 def planned(wildcards):
     with plain_errors():
         return plan.experiment(wildcards.name)
