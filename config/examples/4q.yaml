@@ -1,4 +1,4 @@
-# Paper A's sweep on the half of the 4Q data set that the figures in docs/results.md use.
+# The sweep of Yeh et al. (2014) on the half of the 4Q data set that the figures in docs/results.md use.
 datasets:
   4q-half:
     path: ../shared/data/4q # your copy; leave it out to download one
