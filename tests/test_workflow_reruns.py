@@ -32,6 +32,10 @@ def test_the_default_targets_are_made(finished):
     figures = [f"figures/figure{n}.{suffix}" for n in "12" for suffix in ("pdf", "svg", "png")]
     for name in (*tables, *figures, "report.html", "datasets/mine/skipped.csv"):
         assert (finished.results / name).stat().st_size
+    page = finished.results / "experiments/sweep/listen.html"
+    links = re.findall(r'<li><a href="([^"#]+)(#t=)?', page.read_text())
+    assert all((page.parent / link).is_file() for link, _ in links)
+    assert {excerpt for _, excerpt in links} == {"", "#t="}
     scores = finished.scores()
     assert (
         ",".join(scores)

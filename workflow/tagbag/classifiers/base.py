@@ -61,6 +61,13 @@ class Classifier(Settings):
     def fit(self, rows: TrainingRows, chosen: Chosen) -> State:
         raise NotImplementedError
 
+    def layout(self, state: State) -> dict[str, str]:
+        """Give the type and the axes of each array that `fit` returns, as ``float dims+1 tags``.
+
+        A model file is held to it. An axis has the same length wherever its name stands.
+        """
+        raise NotImplementedError
+
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         """Return (rows, tags) probabilities from each member; most classifiers have one."""
         raise NotImplementedError

@@ -83,6 +83,14 @@ class Ensemble(Classifier):
             "stump_sigmoids": calibrate(boosted, rows),
         }
 
+    def layout(self, state: State) -> dict[str, str]:
+        return {
+            "svm": "float dims+1 tags",
+            "feature": "int tags stumps",
+            **dict.fromkeys(("threshold", "below", "above"), "float tags stumps"),
+            **dict.fromkeys(("svm_sigmoids", "stump_sigmoids"), "float 2 tags"),
+        }
+
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         """Return the SVMs' probabilities, then AdaBoost's."""
         stumps = Stumps(*(state[field] for field in Stumps._fields))

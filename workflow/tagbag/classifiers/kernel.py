@@ -146,6 +146,14 @@ class KernelRidge(Classifier):
             "sigmoids": calibrate(_link(scores / spread), rows),
         }
 
+    def layout(self, state: State) -> dict[str, str]:
+        return {
+            **dict.fromkeys(("origin", "weights"), "float dims"),
+            "landmarks": "float landmarks dims",
+            "coefficients": "float landmarks tags",
+            "sigmoids": "float 2 tags",
+        }
+
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         nearness = _kernel(_place(state, X), state["landmarks"], self.shape)
         return [sigmoid(_link(nearness @ state["coefficients"]), state["sigmoids"])]

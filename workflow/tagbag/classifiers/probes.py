@@ -59,6 +59,9 @@ class Logistic(_Probe):
             weights[:, tag] = np.append(estimator.coef_, estimator.intercept_)
         return {"weights": weights}
 
+    def layout(self, state: State) -> dict[str, str]:
+        return {"weights": "float dims+1 tags"}
+
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         return [sigmoid(apply_layer(state["weights"], X).astype(float), PLAIN)]
 
@@ -91,6 +94,18 @@ class Perceptron(_Probe):
             for depth, layer in enumerate(zip(network.coefs_, network.intercepts_, strict=True)):
                 state[f"layer{family}.{depth}"] = np.vstack(layer)
         return state
+
+    def layout(self, state: State) -> dict[str, str]:
+        layout, family = {"sigmoids": "float 2 tags"}, 0
+        while f"tags{family}" in state:
+            layout[f"tags{family}"], inputs = f"int tags{family}", "dims"
+            depth = 0
+            while f"layer{family}.{depth + 1}" in state:
+                layout[f"layer{family}.{depth}"] = f"float {inputs}+1 units{family}.{depth}"
+                inputs, depth = f"units{family}.{depth}", depth + 1
+            layout[f"layer{family}.{depth}"] = f"float {inputs}+1 tags{family}"
+            family += 1
+        return layout
 
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         scores = np.zeros((len(X), len(state["prior"])))

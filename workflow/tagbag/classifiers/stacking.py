@@ -52,6 +52,10 @@ class StackedSvm(Classifier):
             scores = scores + second.out_of_fold(C)
         return {**state, "sigmoids": calibrate(scores, rows)}
 
+    def layout(self, state: State) -> dict[str, str]:
+        second = {"second": "float tags+1 tags"} if "second" in state else {}
+        return {"first": "float dims+1 tags", "sigmoids": "float 2 tags", **second}
+
     def predict(self, state: State, X: np.ndarray) -> list[np.ndarray]:
         scores = apply_layer(state["first"], X)
         if "second" in state:

@@ -24,23 +24,6 @@ SCALING = {
     "learned": "bool tags",
     "prior": "float tags",
 }
-CLASSIFIERS = {
-    "svm": {"first": "float dims+1 tags", "sigmoids": "float 2 tags"},
-    "kernel": {
-        **dict.fromkeys(("origin", "weights"), "float dims"),
-        "landmarks": "float landmarks dims",
-        "coefficients": "float landmarks tags",
-        "sigmoids": "float 2 tags",
-    },
-    "ensemble": {
-        "svm": "float dims+1 tags",
-        "feature": "int tags stumps",
-        **dict.fromkeys(("threshold", "below", "above"), "float tags stumps"),
-        **dict.fromkeys(("svm_sigmoids", "stump_sigmoids"), "float 2 tags"),
-    },
-    "logistic": {"weights": "float dims+1 tags"},
-    "mlp": {"sigmoids": "float 2 tags"},
-}
 _TYPES = {"float": ("<f4", "<f8"), "int": ("<i4", "<i8"), "bool": ("|b1",)}
 
 
@@ -68,26 +51,8 @@ def _check_layout(arrays: Arrays, layout: Layout, sizes: dict[str, int], place: 
             raise TagbagError(f"{place}/{name} has values that are not positive")
 
 
-def _networks(state: Arrays) -> Layout:
-    """Return the layout of an `mlp`'s networks, of which each family of tags has one."""
-    layout, family = {}, 0
-    while f"tags{family}" in state:
-        layout[f"tags{family}"], inputs = f"int tags{family}", "dims"
-        depth = 0
-        while f"layer{family}.{depth + 1}" in state:
-            layout[f"layer{family}.{depth}"] = f"float {inputs}+1 units{family}.{depth}"
-            inputs, depth = f"units{family}.{depth}", depth + 1
-        layout[f"layer{family}.{depth}"] = f"float {inputs}+1 tags{family}"
-        family += 1
-    return layout
-
-
 def _check_bag(header: Header, state: Arrays, sizes: dict[str, int], place: str) -> None:
-    kind = header.classifier.kind
-    layout = SCALING | CLASSIFIERS[kind] | dict(_networks(state) if kind == "mlp" else {})
-    if kind == "svm" and "second" in state:
-        layout["second"] = "float tags+1 tags"
-    _check_layout(state, layout, sizes, place)
+    _check_layout(state, SCALING | header.classifier.layout(state), sizes, place)
     if state["kept"].sum() != sizes["dims"]:
         raise TagbagError(f"{place}/kept does not mark {sizes['dims']} dims")
     for name, array in state.items():
