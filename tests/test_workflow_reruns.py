@@ -1,5 +1,6 @@
 """A change reruns what it affects, and nothing else."""
 
+import json
 import os
 import re
 import shutil
@@ -180,6 +181,14 @@ def test_stale_scores_are_noticed_without_snakemakes_own_records(project, forget
         project.experiment |= experiment
         assert project.run(*arguments)["collect"] == 1
         assert project.scores().equals(before) == (experiment is first)
+
+
+def test_each_artefact_can_be_asked_for_alone_as_on_a_clusters_node(project):
+    store = project.results / "store"
+    stages = "clips", "folds", "labels", "frames", "codebooks", "codes", "chosen", "bags", "cells"
+    records = [next((store / stage).rglob("*.job.json")) for stage in stages]
+    files = [json.loads(record.read_text())["outputs"][0] for record in records]
+    assert project.run(*files, "-n", "--force").total() >= len(stages)
 
 
 def test_a_deleted_cell_is_made_again(project):

@@ -15,7 +15,7 @@ rule evaluate:
     resources:
         mem_mb=1000,
     params:
-        combine=lambda w: plan[w.combine],
+        combine=lambda w: w.combine.rpartition("-")[0],
     shell:
         job(
             "evaluate",

@@ -25,7 +25,6 @@ class Cell:
         """Those of the rule `evaluate`."""
         store, method = self.test.data.store, self.system.classifier.combination
         combine = key(method, store.made_by("evaluate"))
-        store.name(combine, method)
         names = {"system": self.system.key, "combine": combine, "test": self.test.key}
         return names | {"share": self.train_share, "K": self.K, **draw_wildcards(self.bagging)}
 
