@@ -29,10 +29,12 @@ def measure(table: str, data: Path) -> None:
         if not lines:
             rules = ["---" if isinstance(value, str) else "--:" for value in row.values()]
             lines += [f"| {' | '.join(row)} |\n", f"|{'|'.join(rules)}|\n"]
+            print(*lines, sep="", end="")
         lines.append(f"| {' | '.join(map(cell, row.values()))} |\n")
         print(lines[-1], end="", flush=True)
     before, mark, rest = PAGE.read_text().partition(f"<!-- {table} -->\n")
-    PAGE.write_text(before + mark + "".join(lines) + rest[rest.index("<!-- end") :])
+    if mark:
+        PAGE.write_text(before + mark + "".join(lines) + rest[rest.index("<!-- end") :])
 
 
 def main(data: str, *tables: str) -> None:

@@ -1,5 +1,5 @@
 # Every recipe on the 4Q half, each with a learning curve from about 50, 100 and 200 of a fold's
-# 357 training clips. The last three need the `embeddings` extra.
+# 357 training clips. The last two need the `embeddings` extra.
 datasets:
   4q-half:
     path: ../shared/data/4q # your copy; leave it out to download one
@@ -17,9 +17,3 @@ experiments:
     train_share: *curve
     set:
       features.parts.embeddings: {kind: embeddings, normalise: true, seconds: 61}
-  - name: fusion-musicnn-whisper-base
-    dataset: 4q-half
-    recipe: fusion-musicnn
-    set:
-      features.parts.embeddings:
-        {kind: embeddings, model: openai/whisper-base, normalise: true, seconds: 61}
