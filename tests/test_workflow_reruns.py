@@ -191,6 +191,13 @@ def test_each_artefact_can_be_asked_for_alone_as_on_a_clusters_node(project):
     assert project.run(*files, "-n", "--force").total() >= len(stages)
 
 
+def test_the_empty_record_of_a_failed_job_stops_nothing(project):
+    (project.results / "store/published/scores/all.job.json").write_text("")
+    (project.results / "store/frames/failed.job.json").touch()
+    assert tagbag("clean", cwd=project.folder).returncode == 0
+    assert project.run("-n", "--rerun-triggers=mtime", "--forcerun=figure1")["figure1"] == 1
+
+
 def test_a_deleted_cell_is_made_again(project):
     next(project.results.glob("store/cells/**/intra/**/K2.npz")).unlink()
     jobs = project.run("-n")

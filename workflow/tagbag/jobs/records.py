@@ -17,9 +17,16 @@ class Record:
     outputs: list[str]
 
 
+def read_record(path: Path) -> Record | None:
+    """A job that did not finish has none, or the empty file that Snakemake leaves for a log."""
+    if not (path.is_file() and path.stat().st_size):
+        return None
+    job = read_json(path)
+    return Record(path, job["rule"], job["inputs"], job["outputs"])
+
+
 def read_records(store: Path) -> list[Record]:
-    found = ((path, read_json(path)) for path in sorted(store.rglob(f"*{SUFFIX}")))
-    return [Record(path, job["rule"], job["inputs"], job["outputs"]) for path, job in found]
+    return list(filter(None, map(read_record, sorted(store.rglob(f"*{SUFFIX}")))))
 
 
 def makers(records: Iterable[Record], files: Iterable[str]) -> dict[str, Record]:

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tagbag.atomic import read_json, write_text
+from tagbag.atomic import write_text
 from tagbag.errors import TagbagError
-from tagbag.jobs.records import SUFFIX
+from tagbag.jobs.records import SUFFIX, read_record
 from tagbag.locations import ROOT
 from tagbag.provenance import code_of, made_by
 from tagbag.settings.base import digest
@@ -89,9 +89,9 @@ class Store:
         # A folder each, since Snakemake remembers a folder as it first saw it.
         path = f"{STORE}/requests/{job}/{name}/{digest(content)}.json"
         if self.writes and path not in self._written:
-            record = STORE / "published" / job / f"{name}{SUFFIX}"
+            record = read_record(STORE / "published" / job / f"{name}{SUFFIX}")
             self.write(path, content)
-            if not record.exists() or path not in read_json(record)["inputs"]:
+            if not record or path not in record.inputs:
                 Path(path).touch()
         return path
 
