@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tagbag.evaluation import experiment
-from tagbag.evaluation.cell import Predictions, evaluate, save_cell
+from tagbag.evaluation.cell import Predictions, evaluate, save_cells
 from tagbag.evaluation.request import Request
 from tagbag.evaluation.summary import DataSummary, read_summary
 from tagbag.reporting.figure_names import experiment_figures, shared_figures
@@ -89,7 +89,7 @@ def collect(
                 own = {"seed": 9, "clips": 90, "tags": TAGS[-4:]}
             level = skill(kind, swept) * share**0.5 * (1 if test == "clean" else len(test) / 13)
             made = predictions(level, draw + at, **(world | own))
-            save_cell(path, evaluate(made), whole=kind == "none")
+            save_cells(path, [(bags or 1, evaluate(made))], whole=kind == "none")
             cells.append(
                 {"bagging": kind.replace("half", "intra"), "K": bags, "q": drawn, "repeat": repeat}
                 | {"replace": kind != "half", "in_grid": kind != "half", "path": str(path)}

@@ -11,7 +11,7 @@ from made_up_cells import TAGS, predictions
 from tagbag.errors import TagbagError
 from tagbag.evaluation import intervals
 from tagbag.evaluation.bootstrap import resample
-from tagbag.evaluation.cell import chance, evaluate, load_cell, load_scores, save_cell
+from tagbag.evaluation.cell import chance, evaluate, load_baseline, load_scores, save_cells
 from tagbag.evaluation.decisions import by_share, top_tags
 from tagbag.evaluation.friedman import friedman
 from tagbag.evaluation.intervals import cell_estimates, estimates, holm, p_value
@@ -213,12 +213,12 @@ def test_a_cell_survives_its_file(tmp_path):
     made.folds = np.where(made.folds == "1", "z", made.folds)
     made.priors[made.folds == "z"] = 0.1
     cell = evaluate(made)
-    save_cell(tmp_path / "cell.npz", cell)
-    loaded = load_cell(tmp_path / "cell.npz")
+    save_cells(tmp_path / "cell.npz", [(1, cell)])
+    loaded = load_baseline(tmp_path / "cell.npz")
     made.prior_fallbacks = {"z": 0, "2": 4, "3": 0}
     np.testing.assert_equal(vars(loaded.predictions), vars(made))
-    save_cell(tmp_path / "part.npz", cell, whole=False)
-    part = load_scores(tmp_path / "part.npz")
+    save_cells(tmp_path / "part.npz", [(1, chance(made)), (5, cell)], whole=False)
+    part = load_scores(tmp_path / "part.npz", 5)
     np.testing.assert_equal((part.fold_scores, part.counts), (cell.fold_scores, cell.counts))
     np.testing.assert_allclose(part.tag_replicates, cell.tag_replicates, atol=2e-4)
     for metric, replicates in cell.replicates.items():

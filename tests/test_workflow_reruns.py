@@ -63,7 +63,7 @@ def test_a_new_q_runs_only_its_own_jobs_and_going_back_trains_nothing(project):
     before = project.scores()
     project.experiment["q"] = [0.3, 0.6]
     jobs = project.run()
-    assert (jobs["train"], jobs["evaluate"]) == (2, 4)
+    assert (jobs["train"], jobs["evaluate"]) == (2, 2)
     assert set(jobs) <= AFTER_TRAINING | {"train"}
     project.experiment["q"] = [0.6]
     assert set(project.score()) == {"collect", "scores"}
@@ -199,7 +199,7 @@ def test_the_empty_record_of_a_failed_job_stops_nothing(project):
 
 
 def test_a_deleted_cell_is_made_again(project):
-    next(project.results.glob("store/cells/**/intra/**/K2.npz")).unlink()
+    next(project.results.glob("store/cells/**/intra/**/K1_2.npz")).unlink()
     jobs = project.run("-n")
     assert (jobs["evaluate"], jobs["collect"], jobs["train"]) == (1, 1, 0)
 

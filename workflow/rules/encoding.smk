@@ -14,11 +14,12 @@ rule dictionary:
         mem_mb=1000,
     params:
         settings=lambda w: as_json(plan[w.dictionary].settings),
+        place=lambda w: plan[w.dictionary].framing.place,
     shell:
         job(
             "dictionary",
             input="frames folds",
-            params="settings",
+            params="settings place",
             wildcards="fold",
             output="codebook",
         )
@@ -41,5 +42,6 @@ rule encode:
         mem_mb=700,
     params:
         settings=lambda w: as_json(plan[w.words].settings),
+        place=lambda w: plan[w.words].framing.place,
     shell:
-        job("encode", input="frames codebooks folds", params="settings", output="codes")
+        job("encode", input="frames codebooks folds", params="settings place", output="codes")

@@ -1,10 +1,10 @@
 rule evaluate:
-    """Score the mean of the first K bags of one bagging and q."""
+    """Score the mean of the first K bags of one bagging and q, for each K in `1_5_10`."""
     input:
         unpack(test_set),
         bags=bags_of,
     output:
-        cell="results/store/cells/{system}/{combine}/{test}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/K{K}.npz",
+        cells="results/store/cells/{system}/{combine}/{test}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/K{K}.npz",
     log:
         **logs(
             "cells/{system}/{combine}/{test}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/K{K}"
@@ -16,13 +16,14 @@ rule evaluate:
         mem_mb=1000,
     params:
         combine=lambda w: w.combine.rpartition("-")[0],
+        K=lambda w: w.K.split("_"),
     shell:
         job(
             "evaluate",
             input="bags folds labels",
-            params="combine",
-            wildcards="bagging K",
-            output="cell",
+            params="combine K",
+            wildcards="bagging",
+            output="cells",
         )
 
 

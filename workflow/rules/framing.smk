@@ -1,5 +1,5 @@
 rule frame:
-    """Turn a shard's clips, clean or degraded, into frames."""
+    """Turn a shard's clips, clean or degraded, into frames: of one kind, or of a few quick ones."""
     input:
         manifest=ancient(MANIFEST),
         source=lambda w: source_of(plan[w.shard]),
@@ -14,7 +14,7 @@ rule frame:
         mem_mb=lambda w: plan[w.features].features.resources()["mem_mb"],
         gpu=lambda w: plan[w.features].features.resources().get("gpu", 0),
     params:
-        settings=lambda w: as_json(plan[w.features].features),
+        settings=lambda w: as_json(plan[w.features].together),
     shell:
         job("frame", input="manifest", params="settings", wildcards="test", output="frames")
 
@@ -34,7 +34,7 @@ rule frame_for_now:
     resources:
         mem_mb=lambda w: plan[w.features].features.resources()["mem_mb"],
     params:
-        settings=lambda w: as_json(plan[w.features].features),
+        settings=lambda w: as_json(plan[w.features].together),
     shell:
         job("frame", input="manifest", params="settings", wildcards="test", output="frames")
 

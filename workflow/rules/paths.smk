@@ -1,6 +1,7 @@
 # From the keys in a job's wildcards to the outputs of earlier rules.
 
 from tagbag.classifiers.bagging import Bagging
+from tagbag.dataset.splits import EACH
 from tagbag.kinds import PRECOMPUTED
 from tagbag.planning.experiments import entry_of
 from tagbag.planning.streams import Coding, environment_of
@@ -56,17 +57,18 @@ def instances_of(system, data, test=CLEAN):
     return files
 
 
-def chosen_for(system, share):
-    folds = system.folds if system.classifier.needs_tuning else []
+def chosen_for(system, share, fold=EACH):
+    folds = system.tuned_folds if fold == EACH or not system.tuned_folds else fold
     return expand(rules.tune.output.chosen, system=system.key, share=share, fold=folds)
 
 
 def bags_of(wildcards):
-    """List the ranges that hold a cell's first K bags."""
+    """List the ranges that hold the bags of the largest K."""
     if wildcards["test"] != CLEAN:
         return expand(rules.predict.output.bags, **wildcards)
-    ranges = plan[wildcards["system"]].bag_ranges(wildcards["bagging"], int(wildcards["K"]))
-    return expand(rules.train.output.bags, **wildcards, bags=ranges)
+    system, largest = plan[wildcards["system"]], int(wildcards["K"].split("_")[-1])
+    folds, ranges = system.folds_by_job(wildcards["bagging"]), system.bag_ranges(largest)
+    return expand(rules.train.output.bags, **wildcards, fold=folds, bags=ranges)
 
 
 def test_set(wildcards):
@@ -96,8 +98,8 @@ def folds_that_limit_encoding(wildcards):
 
 
 def baseline_of(wildcards):
-    draw = draw_wildcards(Bagging())
-    return expand(rules.train.output.bags, system=wildcards.system, share=1.0, bags="0-1", **draw)
+    cell = {"system": wildcards.system, "test": CLEAN, "share": 1.0, "K": "1"}
+    return bags_of(cell | draw_wildcards(Bagging()))
 
 
 def to_fit_again(wildcards):

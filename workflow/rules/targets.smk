@@ -64,13 +64,14 @@ def model_request(wildcards):
 
 
 def asked(name):
-    cell, chosen = str(rules.evaluate.output.cell), str(rules.tune.output.chosen)
+    cell, chosen = str(rules.evaluate.output.cells), str(rules.tune.output.chosen)
     with plain_errors():
         return requests.experiment_request(plan, name, cell, chosen)
 
 
 def cell_files(name):
-    return [cell.path for variant in asked(name).variants for cell in variant.cells]
+    cells = (cell for variant in asked(name).variants for cell in variant.cells)
+    return list(dict.fromkeys(cell.path for cell in cells))
 
 
 def figures_of(*names):
@@ -97,7 +98,7 @@ def collected(wildcards):
         "request": plan.store.request("collect", content.model_dump(mode="json"), wildcards.name),
         "data": expand(rules.dataset.output.summary, dataset=datasets),
         "cells": cell_files(wildcards.name),
-        "chosen": [file for cells in each.cells for file in chosen_for(cells[0].system, 1.0)],
+        "chosen": [file for variant in content.variants for file in variant.tuned],
     }
 
 
@@ -105,7 +106,7 @@ def to_be_heard(wildcards):
     baseline, coding = heard(planned(wildcards))
     inputs = {"baseline": [], "trained": [], "codes": [], "codebook": []}
     if baseline:
-        inputs["baseline"] = expand(rules.evaluate.output.cell, **baseline.wildcards)
+        inputs["baseline"] = expand(rules.evaluate.output.cells, **baseline.wildcards)
     if coding:
         shards, codes = baseline.system.data.shards, rules.encode.output.codes
         inputs["trained"] = bags_of(baseline.wildcards)

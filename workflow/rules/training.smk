@@ -26,16 +26,16 @@ rule tune:
 
 
 rule train:
-    """Draw, pool and train a range of bags for one bagging and q."""
+    """Draw, pool and train a range of bags for one bagging and q, in one fold or in each."""
     input:
         instances=lambda w: instances_of(plan[w.system], plan[w.system].data),
         folds=lambda w: folds_of(plan[w.system].data),
         labels=lambda w: labels_of(plan[w.system].data),
-        chosen=lambda w: chosen_for(plan[w.system], w.share),
+        chosen=lambda w: chosen_for(plan[w.system], w.share, w.fold),
     output:
-        bags="results/store/bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/{bags}.npz",
+        bags="results/store/bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/fold{fold}/{bags}.npz",
     log:
-        **logs("bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/{bags}"),
+        **logs("bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/fold{fold}/{bags}"),
     conda:
         lambda w: environment_file(plan[w.system].environment)
     threads: 1
@@ -51,7 +51,7 @@ rule train:
             "train",
             input="instances folds labels chosen",
             params="settings whole bagging span",
-            wildcards="share",
+            wildcards="share fold",
             output="bags",
         )
 

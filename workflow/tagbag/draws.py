@@ -9,18 +9,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
 
 def uniforms(key: Sequence[object], bags: Sequence[int], count: int) -> np.ndarray:
     """Return (bags, count) integers that are uniform below 2^32."""
     digest = hashlib.sha256("|".join(map(str, key)).encode()).digest()
-    state = (np.array(bags, np.uint64)[:, None] << np.uint64(40)) + np.arange(
-        count, dtype=np.uint64
-    )
-    state = state * np.uint64(0x9E3779B97F4A7C15) + np.uint64(int.from_bytes(digest[:8]))
+    # Products wrap round, so those of the bags and of the counter can be taken apart.
+    firsts = (np.array(bags, np.uint64) << np.uint64(40)) * _STEP
+    firsts += np.uint64(int.from_bytes(digest[:8]))
+    state = firsts[:, None] + np.arange(count, dtype=np.uint64) * _STEP
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         state ^= state >> np.uint64(shift)
         state *= np.uint64(factor)
-    return ((state ^ (state >> np.uint64(31))) >> np.uint64(32)).astype(np.int64)
+    state ^= state >> np.uint64(31)
+    state >>= np.uint64(32)
+    return state.view(np.int64)
 
 
 def bag_size(fraction: float, count: int) -> int:
@@ -30,7 +34,9 @@ def bag_size(fraction: float, count: int) -> int:
 
 def choose(key: Sequence[object], bags: Sequence[int], count: int, size: int) -> np.ndarray:
     """Return (bags, size) distinct positions below ``count``, in random order."""
-    return np.argsort(uniforms(key, bags, count), axis=1, kind="stable")[:, :size]
+    # With its position in its low bits, each number is distinct and any sort is stable.
+    marked = uniforms(key, bags, count) << 31 | np.arange(count)
+    return np.sort(marked, axis=1)[:, :size] & (1 << 31) - 1
 
 
 def draw_counts(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
-from typing import IO, Self
+from typing import Self
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Spool(tempfile.SpooledTemporaryFile):
 class Recording:
     """Mono float32 samples in a file object, which a long clip keeps on disk."""
 
-    samples: IO[bytes]
+    samples: BytesIO | Spool
     rate: int
     length: int
     offset: int = 0
@@ -52,12 +52,14 @@ class Recording:
 
     def read(self, start: int, stop: int) -> np.ndarray:
         """Return samples ``start`` to ``stop``, with zeros outside the clip."""
-        signal = np.zeros(stop - start, np.float32)
-        first, last = max(start, 0), min(stop, self.length)
-        if first < last:
-            self.samples.seek(4 * (self.offset + first))
-            stored = np.frombuffer(self.samples.read(4 * (last - first)), np.float32)
-            np.multiply(stored, self.gain, out=signal[first - start : last - start])
+        signal = np.empty(stop - start, np.float32)
+        first = min(max(start, 0), stop)
+        last = max(min(stop, self.length), first)
+        signal[: first - start] = signal[last - start :] = 0
+        self.samples.seek(4 * (self.offset + max(first, 0)))
+        self.samples.readinto(signal[first - start : last - start].data)
+        if self.gain != 1:
+            signal *= self.gain
         return signal
 
     def blocks(self) -> Iterator[np.ndarray]:
@@ -83,7 +85,7 @@ class Recording:
     @cached_property
     def rms(self) -> float:
         blocks = (block.astype(np.float64) for block in self.blocks())
-        energy = sum(float(np.einsum("i,i", block, block)) for block in blocks)
+        energy = sum(float(block @ block) for block in blocks)
         return (energy / max(self.length, 1)) ** 0.5
 
     def normalised(self) -> Self:

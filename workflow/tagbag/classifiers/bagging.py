@@ -48,7 +48,7 @@ class Bagging:
         """Return one clip's (rows, dims) in each bag."""
         distinct = bags if self.kind == "intra" else bags[:1]
         counts = self.instance_counts(content, instances.shape[0], distinct)
-        pooled = [rows.astype(np.float32) for rows in POOLINGS[method](instances, counts)]
+        pooled = [np.asarray(rows, np.float32) for rows in POOLINGS[method](instances, counts)]
         return pooled if self.kind == "intra" else pooled * len(bags)
 
     def check(self, most_instances: int) -> None:

@@ -88,7 +88,8 @@ def scaled(state: State, X: np.ndarray) -> np.ndarray:
         X = np.where(missing, state["fill"], X)
     X = X - state["centre"]
     X *= state["scale"]
-    return np.clip(X, -state["limit"], state["limit"], out=X)
+    limit = state["limit"]
+    return np.clip(X, -limit, limit, out=X) if np.isfinite(limit).any() else X
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Self
 from tagbag.atomic import read_json
 
 EVERYTHING = "ALL"  # the fold of a model that is trained on all clips
+EACH = "EACH"  # in place of a fold's position, for a job that takes them all in turn
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tagbag.atomic import replacing
-from tagbag.evaluation.cell import load_affinity, load_cell
+from tagbag.evaluation.cell import load_affinity, load_baseline
 from tagbag.evaluation.grid import CLEAN, NO_BAGGING
 from tagbag.evaluation.request import Request
 from tagbag.evaluation.variants import in_order
@@ -27,10 +27,11 @@ def _arrays(request: Request) -> Iterator[tuple[str, np.ndarray]]:
             elif cell.train_share != cells[0].train_share:
                 folder += f"share-{cell.train_share}/"
             if cell is cells[0] or cell.test in request.test_on:
-                predictions = load_cell(cell.path).predictions
+                predictions = load_baseline(cell.path).predictions
                 yield from ((folder + name, getattr(predictions, name)) for name in _TEST_SET)
             name = f"{cell.bagging}-K{cell.K}-q{cell.q}-r{cell.repeat}"
-            yield folder + ("none" if cell.point == NO_BAGGING else name), load_affinity(cell.path)
+            affinity = load_affinity(cell.path, cell.K or 1)
+            yield folder + ("none" if cell.point == NO_BAGGING else name), affinity
 
 
 def write_predictions(path: str | Path, request: Request) -> None:

@@ -3,6 +3,7 @@
 Many short jobs import this module, so it and what it imports need only NumPy.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -96,11 +97,7 @@ def chance(predictions: Predictions) -> Cell:
     return evaluate(replace(predictions, affinity=np.tile(shares, (len(predictions.clips), 1))), 0)
 
 
-def save_cell(path: str | Path, cell: Cell, *, whole: bool = True) -> None:
-    """Write ``cell`` as an npz file that holds no pickle.
-
-    Without ``whole``, leave out the clips and their labels, which its baseline's file holds.
-    """
+def _arrays(cell: Cell, whole: bool) -> dict[str, np.ndarray]:
     replicates = np.array(list(cell.replicates.values()))
     arrays = {
         "affinity": cell.predictions.affinity.astype(np.float32),
@@ -118,36 +115,47 @@ def save_cell(path: str | Path, cell: Cell, *, whole: bool = True) -> None:
         arrays |= {name: getattr(cell.predictions, name) for name in _SHARED}
         _, firsts = np.unique(cell.predictions.folds, return_index=True)
         arrays["priors"] = cell.predictions.priors[firsts]  # the same for every row of a fold
+    return arrays
+
+
+def save_cells(path: str | Path, cells: Iterable[tuple[int, Cell]], *, whole: bool = True) -> None:
+    """Write the cell of each K into one npz file that holds no pickle.
+
+    Without ``whole``, leave out the clips and their labels, which the baseline's file holds.
+    """
+    arrays = {
+        f"{K}/{name}": array for K, cell in cells for name, array in _arrays(cell, whole).items()
+    }
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
 
 
-def load_scores(path: str | Path) -> Scores:
+def load_scores(path: str | Path, K: int = 1) -> Scores:
     with np.load(path) as file:
         tables = {
-            table: dict(zip(file[f"{table}_names"].tolist(), file[table], strict=True))
+            table: dict(zip(file[f"{K}/{table}_names"].tolist(), file[f"{K}/{table}"], strict=True))
             for table in _TABLES
         }
-        replicates = file["scores"][:, None] + file["deviations"]
+        replicates = file[f"{K}/scores"][:, None] + file[f"{K}/deviations"]
         return Scores(
             **tables,
-            replicates=dict(zip(file["metrics"].tolist(), replicates, strict=True)),
-            tag_replicates=tables["tag_scores"]["rauc"] + file["tag_deviations"],
-            fold_tag_auc=file["fold_tag_auc"],
+            replicates=dict(zip(file[f"{K}/metrics"].tolist(), replicates, strict=True)),
+            tag_replicates=tables["tag_scores"]["rauc"] + file[f"{K}/tag_deviations"],
+            fold_tag_auc=file[f"{K}/fold_tag_auc"],
         )
 
 
-def load_affinity(path: str | Path) -> np.ndarray:
+def load_affinity(path: str | Path, K: int = 1) -> np.ndarray:
     with np.load(path) as file:
-        return file["affinity"]
+        return file[f"{K}/affinity"]
 
 
-def load_cell(path: str | Path) -> Cell:
-    """Read a cell that was saved whole."""
+def load_baseline(path: str | Path) -> Cell:
+    """Read a cell of one bag that was saved whole."""
     scores = load_scores(path)
     with np.load(path) as file:
-        arrays = {name: file[name] for name in (*_SHARED, "affinity")}
-        arrays["priors"] = file["priors"][np.unique(arrays["folds"], return_inverse=True)[1]]
+        arrays = {name: file[f"1/{name}"] for name in (*_SHARED, "affinity")}
+        arrays["priors"] = file["1/priors"][np.unique(arrays["folds"], return_inverse=True)[1]]
     folds = dict.fromkeys(arrays["folds"].tolist())
     fallbacks = dict(zip(folds, scores.counts["prior_fallbacks"], strict=True))
     return Cell(**vars(scores), predictions=Predictions(**arrays, prior_fallbacks=fallbacks))

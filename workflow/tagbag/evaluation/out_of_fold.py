@@ -17,6 +17,9 @@ class Tested(NamedTuple):
     fallbacks: np.ndarray  # (bags,) tags that had too few positives, and got their prior
     priors: np.ndarray  # (tags,) in the training clips
 
+    def first(self, K: int) -> "Tested":
+        return Tested(self.members[:K], self.fallbacks[:K], self.priors)
+
 
 def out_of_fold(
     splits: Splits,

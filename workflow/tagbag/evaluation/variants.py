@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tagbag.evaluation.cell import Scores, chance, load_cell, load_scores
+from tagbag.evaluation.cell import Scores, chance, load_baseline, load_scores
 from tagbag.evaluation.grid import CLEAN, HALF_THE_FRAMES, NO_BAGGING, Condition, Point
 from tagbag.evaluation.metrics.classes import confusion
 from tagbag.evaluation.predictions import HeldOut
@@ -59,14 +59,14 @@ def read_grids(request: Request) -> list[ScoredGrid]:
     for variant in request.variants:
         for cell in in_order(variant.cells):
             if cell.point == NO_BAGGING:
-                p = load_cell(cell.path).predictions
+                p = load_baseline(cell.path).predictions
                 held_out = p.held_out()
                 if held_out.digest not in chances:
                     chances[held_out.digest] = chance(p)
                 confused = confusion(p.truth, p.affinity).tolist() if p.single_label else []
                 by_chance = chances[held_out.digest]
                 grids.append(ScoredGrid(variant, cell.condition, held_out, by_chance, confused))
-            scores = load_scores(cell.path)
+            scores = load_scores(cell.path, cell.K or 1)
             if cell.in_grid:
                 grids[-1].cells.setdefault(cell.point, {})[cell.repeat] = scores
             if cell.point == HALF_THE_FRAMES and not cell.replace:

@@ -23,6 +23,7 @@ class Features(Settings):
     # of musicnn. Parts of a recipe that agree on it are decoded together.
     excerpt_seconds: ClassVar[float] = 3.01
     keeps_gaps: ClassVar[bool] = False  # whether `extract` is given gaps of silence too
+    quick: ClassVar[bool] = False  # whether it takes less time than decoding does
 
     kind: str
     normalise: bool = Field(

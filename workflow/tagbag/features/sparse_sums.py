@@ -21,12 +21,11 @@ def _add_codes(
 
 def summed_magnitudes(codes: Any, counts: np.ndarray) -> np.ndarray:
     """Return ``counts @ abs(codes)`` for (bags, instances) counts and codes in CSR form."""
-    groups = -(-len(counts) // WIDTH)
-    bags = np.zeros((groups, codes.shape[0], WIDTH), np.float32)
-    sums, result = aligned(groups, codes.shape[1], WIDTH), np.empty((len(counts), codes.shape[1]))
-    for group in range(groups):
-        part = counts[group * WIDTH :][:WIDTH]
-        bags[group, :, : len(part)] = part.T
-        _add_codes(codes.indptr, codes.indices, codes.data, bags[group], sums[group])
-        result[group * WIDTH :][:WIDTH] = sums[group, :, : len(part)].T
-    return result
+    sums = np.empty((len(counts), codes.shape[1]), np.float32)
+    for first in range(0, len(counts), WIDTH):
+        part, bags = counts[first : first + WIDTH], np.zeros((codes.shape[0], WIDTH), np.float32)
+        bags[:, : len(part)] = part.T
+        by_atom = aligned(codes.shape[1], WIDTH)
+        _add_codes(codes.indptr, codes.indices, codes.data, bags, by_atom)
+        sums[first : first + WIDTH] = by_atom[:, : len(part)].T
+    return sums

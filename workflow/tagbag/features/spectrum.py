@@ -16,6 +16,8 @@ STEPS = 256  # to a unit of the natural log: 0.017 dB each, over all that float3
 class Spectrum(Features):
     """Log power spectra of half-overlapping frames."""
 
+    quick = True
+
     rate: int = Field(22050, ge=4000, le=96000, description="Samples a second.")
     window: int = Field(
         1024, ge=64, le=8192, description="Samples a frame; frames overlap by half."

@@ -126,6 +126,8 @@ def _stability(power: np.ndarray) -> list[np.ndarray]:
 class Texture(Features):
     """Statistics of timbre, modulation, dynamics and harmony in three-second windows."""
 
+    quick = True
+
     @property
     def sample_rate(self) -> int:
         return RATE

@@ -7,27 +7,33 @@ from typing import Any
 import numpy as np
 
 from tagbag.atomic import replacing
+from tagbag.evaluation.out_of_fold import Tested
 
 Arrays = Mapping[str, np.ndarray]
 
 
-def write_bags(path: Path, folds: Sequence[Arrays], states: Sequence[Sequence[Arrays]]) -> None:
-    """``folds`` has the fields of each fold's `Tested`, and ``states`` is by fold and bag."""
+def write_bags(path: Path, folds: Mapping[int, Tested], states: Mapping[int, Sequence[Arrays]]) -> None:
+    """Both are by the position of the fold."""
     arrays: dict[str, Any] = {
-        f"{fold}/{name}": array for fold, each in enumerate(folds) for name, array in each.items()
+        f"{fold}/{name}": array
+        for fold, each in folds.items()
+        for name, array in each._asdict().items()
     }
-    for fold, bags in enumerate(states):
+    for fold, bags in states.items():
         for bag, state in enumerate(bags):
             arrays |= {f"state/{fold}/{bag}/{name}": array for name, array in state.items()}
     with replacing(path) as scratch:
         np.savez(scratch, allow_pickle=False, **arrays)
 
 
-def read_tested(paths: Sequence[Path], fold: int, count: int) -> tuple[np.ndarray, ...]:
-    """Return the members and fallbacks of a fold's first ``count`` bags, and its priors."""
-    files = [np.load(path) for path in paths]
-    by_bag = ([file[f"{fold}/{name}"] for file in files] for name in ("members", "fallbacks"))
-    return *(np.concatenate(each)[:count] for each in by_bag), files[0][f"{fold}/priors"]
+def read_tested(paths: Sequence[Path], fold: int) -> Tested:
+    """Join what successive ranges of bags say of one fold."""
+    files = [file for file in map(np.load, paths) if f"{fold}/priors" in file]
+    members, fallbacks = (
+        np.concatenate([file[f"{fold}/{name}"] for file in files])
+        for name in ("members", "fallbacks")
+    )
+    return Tested(members, fallbacks, files[0][f"{fold}/priors"])
 
 
 def read_states(paths: Sequence[Path], fold: int) -> list[dict[str, np.ndarray]]:

@@ -13,7 +13,12 @@ from tagbag.words.codebook import learn_codebook, sample_stacks
 
 
 def run(
-    frames: list[Path], folds: list[Path], fold: str, settings: WordsInUse, codebook: Path
+    frames: list[Path],
+    place: int,
+    folds: list[Path],
+    fold: str,
+    settings: WordsInUse,
+    codebook: Path,
 ) -> None:
     """Without ``folds`` the frames are a corpus's, and its clips are named by their hashes."""
     if folds:
@@ -21,9 +26,10 @@ def run(
         contents = {
             splits.names[at]: splits.contents[at] for at in splits.train[splits.named(fold)]
         }
-    elif not (contents := {name: name for name, _ in stored_frames(frames)}):
+    elif not (contents := {name: name for name, _ in stored_frames(frames, place)}):
         raise TagbagError("The corpus has no usable audio. Check `features.corpus`.")
-    clips = ((contents[name], rows) for name, rows in stored_frames(frames) if name in contents)
+    stored = stored_frames(frames, place)
+    clips = ((contents[name], rows) for name, rows in stored if name in contents)
     stacks = sample_stacks(clips, len(contents), settings.words, settings.seed)
     learned = learn_codebook(stacks, settings.words, settings.seed, settings.solver)
     with replacing(codebook) as scratch:

@@ -1,38 +1,49 @@
 """Store the sparse codes of a shard's frames, under each codebook."""
 
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
 import h5py
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from tagbag.dataset.splits import Splits
+from tagbag.features.pooling import sum_sqrt
 from tagbag.jobs.shards import GroupWriter, stored_frames, writing
 from tagbag.settings.words import WordsInUse
 from tagbag.words.coder import WordCoder, encode_with_each
 from tagbag.words.packing import pack
-from tagbag.words.stacks import in_blocks
+from tagbag.words.stacks import Frames, in_blocks
 
 ATOMS_AT_ONCE = 5120  # of the codebooks that share one reading of the frames
 
 
+def _parts(codes: csr_matrix) -> list[np.ndarray]:
+    pooled = sum_sqrt(codes, np.ones((1, codes.shape[0])))[0]
+    return [*(values[:, None] for values in pack(codes)), pooled]
+
+
 def _encode(
-    file: h5py.File, frames: Path, coders: dict[int, WordCoder], wanted: set[str] | None
+    file: h5py.File, clips: Iterable[tuple[str, Frames]], coders: dict[int, WordCoder]
 ) -> None:
-    groups = [
-        GroupWriter(file, f"{book}/{name}") for book in coders for name in ("entries", "starts")
-    ]
-    for clip, rows in stored_frames([frames]):
-        if wanted is None or clip in wanted:
-            codes = encode_with_each(list(coders.values()), in_blocks(rows))
-            for group, values in zip(groups, chain(*map(pack, codes)), strict=True):
-                group.add(clip, [values[:, None]])
+    names = "entries", "starts", "pooled"
+    groups = [GroupWriter(file, f"{book}/{name}") for book in coders for name in names]
+    for clip, rows in clips:
+        codes = encode_with_each(list(coders.values()), in_blocks(rows))
+        for group, values in zip(groups, chain(*map(_parts, codes)), strict=True):
+            group.add(clip, [values])
     for group in groups:
         group.finish()
 
 
 def run(
-    frames: Path, codebooks: list[Path], folds: list[Path], settings: WordsInUse, codes: Path
+    frames: Path,
+    place: int,
+    codebooks: list[Path],
+    folds: list[Path],
+    settings: WordsInUse,
+    codes: Path,
 ) -> None:
     """There is one codebook, or one a fold. With ``folds``, each encodes its test clips alone."""
     splits, words = Splits.read(folds[0]) if folds else None, settings.words
@@ -44,5 +55,8 @@ def run(
                 book: WordCoder(np.load(path), words, settings.seed, settings.solver)
                 for book, path in enumerate(codebooks[first : first + step], first)
             }
-            tested = splits.test[splits.named(str(first))] if splits else []
-            _encode(file, frames, coders, {splits.names[at] for at in tested} if splits else None)
+            clips = stored_frames([frames], place)
+            if splits:
+                tested = {splits.names[at] for at in splits.test[splits.named(str(first))]}
+                clips = (clip for clip in clips if clip[0] in tested)
+            _encode(file, clips, coders)

@@ -25,7 +25,7 @@ def run(
     model: Path,
 ) -> None:
     asked, books, stored = read_json(request), iter(codebooks), np.load(labels)
-    held_out, _, priors = read_tested(bags, 0, asked["K"])
+    held_out, _, priors = read_tested(bags, 0).first(asked["K"])
     learned = {"tags": stored["tags"].tolist(), "priors": priors.tolist(), "thresholds": None}
     names = set(Splits.read(folds).names)
     sounds = sounds_among(rows[:] for name, rows in stored_frames(characters) if name in names)

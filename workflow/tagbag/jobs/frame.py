@@ -11,17 +11,19 @@ from tagbag.jobs.shards import FRAMES, GroupWriter, writing
 from tagbag.kinds import read_kind
 
 
-def run(manifest: Path, settings: dict[str, Any], test: str, frames: Path) -> None:
+def run(manifest: Path, settings: tuple[dict[str, Any], ...], test: str, frames: Path) -> None:
     """``test`` is ``clean``, or the degradation that the clips first undergo."""
-    shard, features = Manifest.read(manifest), read_kind("features", settings)
+    shard, features = Manifest.read(manifest), [read_kind("features", each) for each in settings]
     degradation = None if test == "clean" else test
     with writing(frames) as file:
-        group = GroupWriter(file, FRAMES)
+        groups = [GroupWriter(file, f"{FRAMES}/{place}") for place in range(len(features))]
         for clip in shard.clips:
             with suppress(UnusableClip):
                 path = Path(shard.root, clip["file"])
-                (recording,) = listen(
-                    path, [features], middle_seconds=shard.middle_seconds, degradation=degradation
+                recordings = listen(
+                    path, features, middle_seconds=shard.middle_seconds, degradation=degradation
                 )
-                group.add(clip["name"], extract(recording, features))
-        group.finish()
+                for group, recording, each in zip(groups, recordings, features, strict=True):
+                    group.add(clip["name"], extract(recording, each))
+        for group in groups:
+            group.finish()

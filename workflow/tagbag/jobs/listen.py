@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from tagbag.atomic import read_json, write_text
-from tagbag.evaluation.cell import Predictions, load_cell
-from tagbag.features.pooling import sum_sqrt
+from tagbag.evaluation.cell import Predictions, load_baseline
 from tagbag.jobs.bag_files import read_states
-from tagbag.jobs.stored_clips import stored_instances
+from tagbag.jobs.shards import stored_codes, stored_pooled
 from tagbag.kinds import read_kind
 from tagbag.pipeline.atoms import heaviest_atoms, spans_from_audio, spans_from_codes
 from tagbag.reporting.listening import Sound, TagSounds, render, worst_errors
@@ -44,9 +43,9 @@ def _add_atoms(
     asked, rows = request["words"], {clip: at for at, clip in enumerate(predictions.clips.tolist())}
     features, words = read_kind("features", asked["features"]), Words(**asked["words"])
     use = np.zeros((len(predictions.clips), words.atoms), np.float32)
-    for path in codes:
-        for clip, found in stored_instances(path, 0, rows):
-            use[rows[clip]] = sum_sqrt(found, np.ones((1, found.shape[0])))[0, 0]
+    for clip, pooled in stored_pooled(codes, 0):
+        if clip in rows:
+            use[rows[clip]] = pooled[0]
     heaviest = heaviest_atoms(_atom_weights(asked, trained, use, predictions.truth), ATOMS_A_TAG)
     commonest = np.argsort(-predictions.truth.sum(axis=0), kind="stable")[:MOST_TAGS]
     users = {
@@ -59,8 +58,8 @@ def _add_atoms(
             atoms_of[clip].append(atom)
 
     spans, coder = {}, None
-    for path in codes:
-        for clip, found in stored_instances(path, 0, atoms_of):
+    for clip, found in stored_codes(codes, 0):
+        if clip in atoms_of:
             file, seconds = request["clips"][clip]
             if not (
                 heard := spans_from_codes(found.tocsr(), atoms_of[clip], seconds, features, words)
@@ -89,7 +88,7 @@ def run(
     """There is no ``baseline`` without audio, and there are no ``codes`` without audio words."""
     asked, tags = read_json(request), []
     if baseline:
-        predictions = load_cell(baseline[0]).predictions
+        predictions = load_baseline(baseline[0]).predictions
         tags = worst_errors(predictions)
         if codes:
             _add_atoms(tags, predictions, asked, trained, codes, codebook[0])

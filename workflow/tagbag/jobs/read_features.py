@@ -11,7 +11,7 @@ from tagbag.jobs.shards import FRAMES, GroupWriter, writing
 def run(manifest: Path, frames: Path) -> None:
     shard = Manifest.read(manifest)
     with writing(frames) as file:
-        group = GroupWriter(file, FRAMES)
+        group = GroupWriter(file, f"{FRAMES}/0")
         for name, values in read_shard(shard):
             if not isinstance(values, UnusableClip):
                 group.add(name, [values])

@@ -1,6 +1,6 @@
 """Pooling the clips of a data set whose instances are in shards."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,17 @@ from tagbag.classifiers.multitag import Labels, Learner
 from tagbag.dataset.splits import Splits
 from tagbag.errors import TagbagError
 from tagbag.features.pooling import Instances
-from tagbag.jobs.shards import FRAMES, arrays, reading
+from tagbag.jobs.shards import reading, stored_codes, stored_frames, stored_pooled
 from tagbag.kinds import read_kind
 from tagbag.pipeline.bags import PooledClip, TrainingSet, share_of
 from tagbag.settings.base import Settings
-from tagbag.words.packing import unpack
 
 
 class Learning(Settings):
     """All of a recipe that is left once its instances are stored."""
 
     poolings: list[str]
+    places: list[int]  # of each part's frames in its shards
     classifier: dict[str, Any]
     seed: int
     solver: str
@@ -32,22 +32,9 @@ class Learning(Settings):
 
 
 def _codebooks(path: Path) -> int:
+    """Return how many a shard has codes under, which is none if it has frames."""
     with reading(path) as file:
-        return int(file.attrs.get("codebooks", 1))
-
-
-def stored_instances(
-    path: Path, book: int, clips: Container[str]
-) -> Iterator[tuple[str, Instances]]:
-    """Yield the frames, or the codes under one codebook, of those ``clips`` that a shard has."""
-    with reading(path) as file:
-        if FRAMES in file:
-            yield from ((c, rows[:]) for c, rows in arrays(file, FRAMES).items() if c in clips)
-            return
-        starts, atoms = arrays(file, f"{book}/starts"), int(file.attrs["atoms"])
-        for clip, entries in arrays(file, f"{book}/entries").items():
-            if clip in clips:
-                yield clip, unpack(entries[:].ravel(), starts[clip][:].ravel(), atoms)
+        return int(file.attrs.get("codebooks", 0))
 
 
 class StoredClips:
@@ -59,12 +46,21 @@ class StoredClips:
         self._shards = [instances[at : at + count] for at in range(0, len(instances), count)]
         self._latest: dict[int, tuple[Any, dict[str, list[np.ndarray]], int]] = {}
 
-    def _pool_part(self, part: int, book: int, bagging: Bagging, bags: range) -> None:
+    def _pool_part(self, part: int, book: int | None, bagging: Bagging, bags: range) -> None:
         contents = dict(zip(self.splits.names, self.splits.contents, strict=True))
         pooled, most, pooling = {}, 0, self.settings.poolings[part]
+        shards = self._shards[part]
         self._latest.pop(part, None)
-        for path in self._shards[part]:
-            for name, instances in stored_instances(path, book, contents):
+        stored: Iterable[tuple[str, Instances]] = ()
+        if book is None:
+            frames = stored_frames(shards, self.settings.places[part])
+            stored = ((name, rows[:]) for name, rows in frames)
+        elif pooling == "sum-sqrt" and bagging.kind != "intra":
+            pooled = {name: [row] * len(bags) for name, row in stored_pooled(shards, book)}
+        else:
+            stored = stored_codes(shards, book)
+        for name, instances in stored:
+            if name in contents:
                 pooled[name] = bagging.pool(instances, contents[name], pooling, bags)
                 most = max(most, instances.shape[0])
         self._latest[part] = (book, bags), pooled, most
@@ -77,7 +73,7 @@ class StoredClips:
         A part that has no codebook for each fold is pooled once for all of them.
         """
         for part, shards in enumerate(self._shards):
-            book = fold if _codebooks(shards[0]) > 1 else 0
+            book = {0: None, 1: 0}.get(_codebooks(shards[0]), fold)
             if part not in self._latest or self._latest[part][0] != (book, bags):
                 self._pool_part(part, book, bagging, bags)
         latest = [self._latest[part] for part in range(len(self._shards))]

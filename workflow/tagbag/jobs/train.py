@@ -1,17 +1,18 @@
-"""Train a range of bags in every fold, and store their probabilities for the test clips."""
+"""Train a range of bags in one fold or in each, and store their probabilities for the test clips."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tagbag.atomic import read_json
 from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.multitag import predict
 from tagbag.classifiers.rows import State
-from tagbag.dataset.splits import EVERYTHING
+from tagbag.dataset.splits import EACH, EVERYTHING
+from tagbag.evaluation.out_of_fold import Tested
 from tagbag.jobs.bag_files import write_bags
 from tagbag.jobs.stored_clips import Learning, StoredClips
+from tagbag.jobs.tune import read_chosen
 from tagbag.pipeline.bags import joined
 
 POOLED_AT_ONCE = 100_000  # clips x bags; 400 MB at 1,024 dims
@@ -25,6 +26,7 @@ def run(
     settings: Learning,
     whole: bool,
     share: float,
+    fold: str,
     bagging: dict[str, Any],
     span: list[int],
     bags: Path,
@@ -34,31 +36,27 @@ def run(
     Its classifiers are kept, and so are the baseline's, which a condition may test again.
     """
     clips, draws = StoredClips(instances, folds, settings), Bagging(**bagging)
-    names = [EVERYTHING] if whole else list(clips.splits.test)
-    tuned = {each["fold"]: each["chosen"] for each in map(read_json, chosen)}
-    sets = [clips.training_set(labels, name, share) for name in names]
-    classifier = sets[0].learner.classifier
+    names, tuned = [EVERYTHING] if whole else list(clips.splits.test), read_chosen(chosen)
+    own = range(len(names)) if fold == EACH else [int(fold)]
+    sets = {at: clips.training_set(labels, names[at], share) for at in own}
+    classifier = settings.learner().classifier
     keep = classifier.storable and (whole or (draws.kind == "none" and share == 1))
-    members: list[list[np.ndarray]] = [[] for _ in names]
-    fallbacks: list[list[int]] = [[] for _ in names]
-    states: list[list[State]] = [[] for _ in names]
+    members: dict[int, list[np.ndarray]] = {at: [] for at in own}
+    fallbacks: dict[int, list[int]] = {at: [] for at in own}
+    states: dict[int, list[State]] = {at: [] for at in own}
     wanted, step = range(*span), max(1, POOLED_AT_ONCE // len(clips.splits.names))
     for batch in (wanted[at : at + step] for at in range(0, len(wanted), step)):
-        for fold, (name, training) in enumerate(zip(names, sets, strict=True)):
-            pooled = clips.pool(fold, draws, batch)
-            test = [pooled[clip] for clip in clips.splits.test.get(name, [])]
-            asked = pooled, draws, batch, tuned.get(name, {})
-            members[fold] += list(training.held_out(*asked)) if whole and keep else []
+        for at, training in sets.items():
+            pooled = clips.pool(at, draws, batch)
+            test = [pooled[clip] for clip in clips.splits.test.get(names[at], [])]
+            asked = pooled, draws, batch, tuned.get(names[at], {})
+            members[at] += list(training.held_out(*asked)) if whole and keep else []
             for bag, state in enumerate(training.fit(*asked)):
-                members[fold] += [predict(classifier, state, joined(test, bag))] if test else []
-                fallbacks[fold].append(np.sum(~state["learned"]))
-                states[fold] += [state] if keep else []
-    tested = [
-        {
-            "members": np.array(found, "f4"),
-            "fallbacks": np.array(fallen),
-            "priors": each.labels.priors,
-        }
-        for found, fallen, each in zip(members, fallbacks, sets, strict=True)
-    ]
+                members[at] += [predict(classifier, state, joined(test, bag))] if test else []
+                fallbacks[at].append(np.sum(~state["learned"]))
+                states[at] += [state] if keep else []
+    tested = {
+        at: Tested(np.array(members[at], "f4"), np.array(fallbacks[at]), training.labels.priors)
+        for at, training in sets.items()
+    }
     write_bags(bags, tested, states)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from tagbag.classifiers.bagging import Bagging
@@ -19,6 +20,7 @@ class Cell:
     K: int = 1
     train_share: float = 1.0
     in_grid: bool = True  # false for one that only a claim needs
+    scored_with: tuple[int, ...] = ()  # the other K of its job, which costs more to start than a cell
 
     @property
     def wildcards(self) -> dict[str, Any]:
@@ -26,7 +28,8 @@ class Cell:
         store, method = self.test.data.store, self.system.classifier.combination
         combine = key(method, store.made_by("evaluate"))
         names = {"system": self.system.key, "combine": combine, "test": self.test.key}
-        return names | {"share": self.train_share, "K": self.K, **draw_wildcards(self.bagging)}
+        every_K = "_".join(map(str, sorted({self.K, *self.scored_with})))
+        return names | {"share": self.train_share, "K": every_K, **draw_wildcards(self.bagging)}
 
 
 def _grid(system: System, experiment: Experiment) -> Iterator[Cell]:
@@ -38,7 +41,8 @@ def _grid(system: System, experiment: Experiment) -> Iterator[Cell]:
             draws = [
                 system.bagging(kind, q, repeat) for kind in settings.bagging for q in settings.q
             ]
-            yield from (Cell(system, clean, draw, K, share) for draw in draws for K in settings.K)
+            for draw, K in product(draws, settings.K):
+                yield Cell(system, clean, draw, K, share, scored_with=tuple(settings.K))
             if "intra" in settings.bagging and share == 1:
                 half = system.bagging("intra", 0.5, repeat, replace=False)
                 if not (half in draws and 1 in settings.K):

@@ -16,7 +16,7 @@ from tagbag.planning.hashes import Content, file_contents
 from tagbag.planning.store import LISTING, MANIFEST, Store, key
 from tagbag.settings.dataset import DataSetSettings
 
-FEWEST_SHARDS, CLIPS_PER_SHARD, SECONDS_PER_SHARD = 2, 128, 4000
+FEWEST_SHARDS, CLIPS_PER_SHARD, SECONDS_PER_SHARD = 2, 1024, 4000
 MAX_CLIPS = 1_000_000
 
 

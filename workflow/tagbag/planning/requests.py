@@ -51,10 +51,9 @@ def dataset_request(plan: Plan, name: str) -> str:
     return plan.store.request("dataset", content, name)
 
 
-def tuned_files(cell: Cell, pattern: str) -> list[str]:
-    system = cell.system
-    folds = system.folds if system.classifier.needs_tuning else []
-    return [pattern.format(system=system.key, share=cell.train_share, fold=fold) for fold in folds]
+def _tuned(cell: Cell, pattern: str) -> list[str]:
+    named = {"system": cell.system.key, "share": cell.train_share}
+    return [pattern.format(**named, fold=fold) for fold in cell.system.tuned_folds]
 
 
 def _cell(cell: Cell, pattern: str) -> CellRequest:
@@ -85,7 +84,7 @@ def experiment_request(plan: Plan, name: str, cell_pattern: str, chosen_pattern:
             replace=variant.replace,
             solver=settings.solver,
             recipe=variant.recipe.written.model_dump(mode="json"),
-            tuned=tuned_files(cells[0], chosen_pattern),
+            tuned=_tuned(cells[0], chosen_pattern),
             cells=[_cell(cell, cell_pattern) for cell in cells],
         )
         for variant, cells in zip(planned.experiment.variants, planned.cells, strict=False)

@@ -1,5 +1,6 @@
 """The keys of one part's instances: of its frames, its dictionaries and its codes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tagbag.dataset.splits import EVERYTHING
@@ -12,16 +13,23 @@ from tagbag.planning.store import Store, key
 from tagbag.settings.words import WordsInUse
 from tagbag.words.corpus import corpus_clips
 
-# Spectra are larger than the audio, and cheap beside their codes. More than this are not kept.
-KEPT_FRAME_BYTES = 150e6
+# Frames that are larger than an MP3 are cheap beside their codes, and hours of them are not kept.
+KEPT_FRAME_BYTES, KEPT_BYTES_PER_SECOND = 150e6, 10_000
 
 
 @dataclass(frozen=True)
 class Framing:
+    """One decoding gives the frames of all the features ``together``. Ours have this ``place``."""
+
     key: str
-    features: Features
+    together: list[Features]
     made_by: dict[str, str]
+    place: int = 0
     kept: bool = True
+
+    @property
+    def features(self) -> Features:
+        return self.together[self.place]
 
     def for_one_use(self, store: Store, *user: object) -> "Framing":
         """Return frames that are deleted once ``user`` has read them.
@@ -57,15 +65,32 @@ def environment_of(solver: str) -> str:
     return "reference" if solver == "reference" else "core"
 
 
-def _framing(store: Store, features: Features) -> Framing:
-    features = features.pinned()
-    job = "read_features" if features.kind == PRECOMPUTED else "frame"
-    module = module_of("features", features.kind)
-    made_by = store.made_by(job, module, environment=features.environment)
-    if fingerprint := features.fingerprint():
+def _framing(store: Store, *features: Features) -> Framing:
+    together, first = [each.pinned() for each in features], features[0]
+    job = "read_features" if first.kind == PRECOMPUTED else "frame"
+    modules = (module_of("features", each.kind) for each in together)
+    made_by = store.made_by(job, *modules, environment=first.environment)
+    if fingerprint := "".join(each.fingerprint() for each in together):
         made_by = made_by | {"outside": fingerprint}
-    name = key(features.kind, features, made_by)
-    return store.name(name, Framing(name, features, made_by))
+    name = key("-".join(each.kind for each in together), together, made_by)
+    return store.name(name, Framing(name, together, made_by))
+
+
+def _kept(features: Features, seconds: float) -> bool:
+    rate = features.bytes_per_second
+    return rate <= KEPT_BYTES_PER_SECOND or rate * seconds <= KEPT_FRAME_BYTES
+
+
+def framings(parts: Sequence[Part], data: DataSet) -> list[Framing]:
+    """Name each part's frames. Those that are quicker to make than to decode for share a job."""
+    every = [part.features for part in parts]
+    quick = [each for each in every if each.quick and _kept(each, data.seconds)]
+    return [
+        replace(_framing(data.store, *quick), place=quick.index(each))
+        if each in quick
+        else _framing(data.store, each)
+        for each in every
+    ]
 
 
 def character(part: Part, data: DataSet) -> Framing | None:
@@ -86,35 +111,35 @@ def _corpus_shards(corpus: DataSet, data: DataSet) -> tuple[list[str], float]:
     return shards, len(chosen) * min(seconds, corpus.seconds / len(corpus.listing))
 
 
-def stream(
-    part: Part, data: DataSet, corpus: DataSet | None, folds: list[str], seed: int, solver: str
-) -> Framing | Coding:
-    """Name the instances that ``part`` gives for training in ``folds`` of ``data``."""
-    store, framing = data.store, _framing(data.store, part.features)
-    if not part.words:
-        return framing
+def coding(
+    part: Part,
+    framing: Framing,
+    data: DataSet,
+    corpus: DataSet | None,
+    folds: list[str],
+    settings: WordsInUse,
+) -> Coding:
+    """Name the codes that ``part`` gives for training in ``folds`` of ``data``."""
+    store, solver = data.store, settings.solver
 
-    def frames_for(seconds: float, *user: object) -> Framing:
-        small = seconds * part.features.bytes_per_second <= KEPT_FRAME_BYTES
-        return framing if small else framing.for_one_use(store, *user)
+    def frames_for(frames: Framing, seconds: float, *user: object) -> Framing:
+        return frames if _kept(part.features, seconds) else frames.for_one_use(store, *user)
 
     learner = part.learner or solver
-    learning = WordsInUse(words=part.words.changed(share=1.0), seed=seed, solver=learner)
+    learning = settings.changed(words=settings.words.changed(share=1.0), solver=learner)
     made_by = store.made_by(
         "dictionary", module_of("learner", learner), environment=environment_of(learner)
     )
     shards, seconds = _corpus_shards(corpus, data) if corpus else (data.shards, data.seconds)
     folds_key, folds = (None, [EVERYTHING]) if corpus else (data.folds, folds)
-    name = key("dictionary", framing.key, shards, folds_key, folds, learning, made_by)
-    own_frames = frames_for(seconds, name, learning)
-    dictionary = store.name(
-        name, Dictionary(name, own_frames, shards, folds_key, learning, made_by)
-    )
+    source = _framing(store, part.features) if corpus else framing
+    name = key("dictionary", source.key, source.place, shards, folds_key, folds, learning, made_by)
+    source = frames_for(source, seconds, name, learning)
+    dictionary = store.name(name, Dictionary(name, source, shards, folds_key, learning, made_by))
 
-    settings = WordsInUse(words=part.words, seed=seed, solver=solver)
     made_by = store.made_by(
         "encode", module_of("lasso", solver), environment=environment_of(solver)
     )
-    frames = frames_for(data.seconds, dictionary.key, settings)
-    name = key("audio-words", frames.key, dictionary.key, settings, made_by)
+    frames = frames_for(framing, data.seconds, dictionary.key, settings)
+    name = key("audio-words", frames.key, frames.place, dictionary.key, settings, made_by)
     return store.name(name, Coding(name, frames, dictionary, folds, settings, made_by))

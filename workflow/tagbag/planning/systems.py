@@ -5,19 +5,21 @@ from typing import Any
 
 from tagbag.classifiers.bagging import Bagging
 from tagbag.dataset.spelling import lead_artist_key
-from tagbag.dataset.splits import EVERYTHING
+from tagbag.dataset.splits import EACH, EVERYTHING
 from tagbag.kinds import module_of
 from tagbag.planning.datasets import DataSet
 from tagbag.planning.experiments import Variant
 from tagbag.planning.sources import Sources
 from tagbag.planning.store import LISTING, key
-from tagbag.planning.streams import Coding, Framing, environment_of, stream
+from tagbag.planning.streams import Coding, Framing, coding, environment_of, framings
+from tagbag.settings.words import WordsInUse
 
 CLEAN = "clean"
 BYTES_PER_POOLED_VALUE = 48  # bags, scaled copies and inner folds, or a kernel's features
 # Bags are trained in fixed ranges, so that a larger K trains only new ones. For the SVM on a small
 # data set, starting a job costs as much as ten bags, and a range has the paper's largest K.
 BAGS_PER_JOB, CHEAP_BAGS_PER_JOB, FEW_CLIPS = 5, 15, 2000
+QUICK_CLASSIFIERS = ("svm", "kernel", "logistic")  # on few clips, a fold is less than a job's start
 
 
 def draw_wildcards(bagging: Bagging) -> dict[str, Any]:
@@ -39,17 +41,24 @@ class System:
         self.data, self.variant, self.whole = data, variant, whole
         self.classifier = classifier = variant.recipe.classifier
         self.folds = [EVERYTHING] if whole else [*map(str, range(data.fold_count))]
+        self.tuned_folds = self.folds if classifier.needs_tuning else []
         self.stand_ins: list[str] = []
         self.streams: list[Framing | Coding] = []
-        for part in variant.recipe.parts:
+        parts = variant.recipe.parts
+        for part, framing in zip(parts, framings(parts, data), strict=True):
+            if not part.words:
+                self.streams.append(framing)
+                continue
             corpus, notes = sources.corpus(part.corpus)
             self.stand_ins += notes
-            self.streams.append(stream(part, data, corpus, self.folds, variant.seed, solver))
+            words = WordsInUse(words=part.words, seed=variant.seed, solver=solver)
+            self.streams.append(coding(part, framing, data, corpus, self.folds, words))
         solver = solver if classifier.uses_solver else "fast"
         self.environment = environment_of(solver)
         # Members are combined when they are scored, so a sweep of `combine` trains once.
         self.settings = {
             "poolings": variant.recipe.poolings,
+            "places": [each.place if isinstance(each, Framing) else 0 for each in self.streams],
             "classifier": classifier.model_dump(mode="json", exclude={"combine"}),
             "seed": variant.seed,
             "solver": solver,
@@ -69,12 +78,20 @@ class System:
         atoms = sum(part.words.atoms for part in self.variant.recipe.parts if part.words)
         return 700 + BYTES_PER_POOLED_VALUE * len(self.data.listing) * max(1024, atoms) // 10**6
 
-    def bag_ranges(self, bagging: str, K: int) -> list[str]:
+    @property
+    def _quick(self) -> bool:
+        small = self.environment == "core" and len(self.data.listing) <= FEW_CLIPS
+        return small and self.classifier.kind in QUICK_CLASSIFIERS
+
+    def bag_ranges(self, K: int) -> list[str]:
         """Return the ranges, such as ``5-10``, that hold the first K bags."""
-        cheap = (self.classifier.kind, self.environment) == ("svm", "core")
-        size = CHEAP_BAGS_PER_JOB if cheap and len(self.data.listing) <= FEW_CLIPS else BAGS_PER_JOB
-        size = 1 if bagging == "none" else size
+        size = CHEAP_BAGS_PER_JOB if self._quick and self.classifier.kind == "svm" else BAGS_PER_JOB
+        size = 1 if K == 1 else size
         return [f"{first}-{first + size}" for first in range(0, K, size)]
+
+    def folds_by_job(self, bagging: str) -> list[str]:
+        """A grid has jobs enough for all cores. A slow baseline gets one for each fold."""
+        return self.folds if bagging == "none" and not (self._quick or self.whole) else [EACH]
 
     def bagging(self, kind: str, q: float, repeat: int = 0, replace: bool | None = None) -> Bagging:
         replace = self.variant.replace if replace is None else replace
