@@ -15,9 +15,10 @@ import numpy as np
 
 from tagbag.compiled import inner, kernel
 from tagbag.draws import choose
-from tagbag.lanes import WIDTH, aligned, load, store, zeros
+from tagbag.lanes import WIDTH, aligned, load, prefetch, store, zeros
 
 MAX_PASSES = 30
+FEW_TAGS = 8  # in the last group; so few are faster one by one than in WIDTH lanes
 # Of 2C times the rows' variance, with which the passes grow: for few rows a dim, and for many.
 MAX_STIFFNESS = 10, 3
 LEAST_GAIN = 1e-4  # of the objective, in a pass; only then is the duality gap worth computing
@@ -35,6 +36,7 @@ class _Ascent(NamedTuple):
     signs: np.ndarray  # (groups, rows, WIDTH)
     coefficients: np.ndarray  # (groups, rows, WIDTH)
     model: np.ndarray  # times a row of the table, its score: X'c, or the coefficients themselves
+    last_few: np.ndarray  # (tags, dims) the last group's X'c instead, if it has only FEW_TAGS
     shifts: np.ndarray  # (groups, WIDTH)
     gains: np.ndarray  # (groups, WIDTH) twice the dual's rise in this pass
     block: np.ndarray  # (4, WIDTH) scratch: four rows' scores, then their steps
@@ -42,10 +44,15 @@ class _Ascent(NamedTuple):
 
 
 @inner
-def _score(table: np.ndarray, four: np.ndarray, model: np.ndarray, block: np.ndarray) -> None:
+def _score(
+    table: np.ndarray, four: np.ndarray, model: np.ndarray, block: np.ndarray, ahead: np.ndarray
+) -> None:
+    """Meanwhile fetch two of the rows that come next, as they lie anywhere in memory."""
+    first, second = ahead[0] * table.shape[1], ahead[1] * table.shape[1]
     p, q, r, s = table[four[0]], table[four[1]], table[four[2]], table[four[3]]
     a = b = c = d = zeros()
     for j in range(len(p)):
+        prefetch(table, (second if j & 8 else first) + j)
         values = load(model, j * WIDTH)
         a, b, c, d = a + p[j] * values, b + q[j] * values, c + r[j] * values, d + s[j] * values
     store(block, 0, a)
@@ -85,6 +92,27 @@ def _add_rows(table: np.ndarray, four: np.ndarray, block: np.ndarray, model: np.
 
 
 @inner
+def _score_few(table: np.ndarray, four: np.ndarray, models: np.ndarray, block: np.ndarray) -> None:
+    p, q, r, s = table[four[0]], table[four[1]], table[four[2]], table[four[3]]
+    for tag in range(len(models)):
+        model = models[tag]
+        a = b = c = d = np.float32(0)
+        for j in range(len(p)):
+            value = model[j]
+            a, b, c, d = a + p[j] * value, b + q[j] * value, c + r[j] * value, d + s[j] * value
+        block[0, tag], block[1, tag], block[2, tag], block[3, tag] = a, b, c, d
+
+
+@inner
+def _add_few(table: np.ndarray, four: np.ndarray, block: np.ndarray, models: np.ndarray) -> None:
+    p, q, r, s = table[four[0]], table[four[1]], table[four[2]], table[four[3]]
+    for tag in range(len(models)):
+        model, a, b, c, d = models[tag], block[0, tag], block[1, tag], block[2, tag], block[3, tag]
+        for j in range(len(p)):
+            model[j] += p[j] * a + q[j] * b + r[j] * c + s[j] * d
+
+
+@inner
 def _list_products(state: _Ascent, four: np.ndarray) -> None:
     table, products = state.table, state.products
     p, q, r, s = table[four[0]], table[four[1]], table[four[2]], table[four[3]]
@@ -103,12 +131,20 @@ def _list_products(state: _Ascent, four: np.ndarray) -> None:
 @kernel
 def _one_pass(state: _Ascent, order: np.ndarray) -> None:
     """Step each row in turn. Four rows share each reading of the model."""
-    for four in order:
+    for at in range(len(order)):
+        four, following = order[at], order[(at + 1) % len(order)]
         _list_products(state, four)
         for group in range(len(state.signs)):
-            _score(state.table, four, state.model[group], state.block)
+            few = len(state.last_few) > 0 and group == len(state.signs) - 1
+            if few:
+                _score_few(state.table, four, state.last_few, state.block)
+            else:
+                ahead = following[2 * (group % 2) :]
+                _score(state.table, four, state.model[group], state.block, ahead)
             _step(state, four, group)
-            if not state.gram:
+            if few:
+                _add_few(state.table, four, state.block, state.last_few)
+            elif not state.gram:
                 _add_rows(state.table, four, state.block, state.model[group])
 
 
@@ -151,14 +187,16 @@ def ascend(
         part = signs[:, group * WIDTH :][:, :WIDTH]
         grouped[group, :, : part.shape[1]] = part
     model = coefficients if gram else aligned(groups, dims, WIDTH)
+    last_few = aligned(0 if gram or tags % WIDTH > FEW_TAGS else tags % WIDTH, dims)
     shifts, gains, total = aligned(3, groups, WIDTH)
-    arrays = grouped, coefficients, model, shifts, gains, aligned(4, WIDTH), aligned(4, 4)
+    arrays = grouped, coefficients, model, last_few, shifts, gains, aligned(4, WIDTH), aligned(4, 4)
     state, orders = _Ascent(table, gram, along, curves, ridge, left_out, *arrays), _orders(rows)
     for done in range(MAX_PASSES):
         gains[:] = 0
         _one_pass(state, orders[done % len(orders)])
         total += gains
         if (gains <= LEAST_GAIN * total).all():
+            model[-1, :, : len(last_few)] = last_few.T
             solution = _by_tag(model, tags) + direction[:, None] * shifts.ravel()[:tags]
             if _gap_holds(state, signs, table @ solution, gap):
                 return solution
