@@ -13,7 +13,7 @@ from tagbag.words.descent import encode_block
 from tagbag.words.screening import round_to_shorts
 from tagbag.words.working_set import FULL_SCALE, Problem, WorkingSet
 
-FRAMES_PER_BLOCK = 128
+FRAMES_PER_BLOCK = 256
 
 
 def _working_set(slots: int, atoms: int) -> WorkingSet:
