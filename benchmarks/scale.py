@@ -1,6 +1,8 @@
 """Each interface on 2,000 and on 20,000 synthetic one-second clips, whose scores mean nothing."""
 
+import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,7 +27,7 @@ def chords(folder: Path, count: int) -> None:
     for clip, notes in enumerate(Y):
         swell = rng.random((NOTES, 10)).repeat(RATE // 10, axis=1)
         signal = notes @ (tones * swell) / 15 + rng.normal(0, 0.1, RATE)
-        soundfile.write(folder / f"audio/{clip}.wav", signal.clip(-1, 1), RATE)
+        soundfile.write(folder / f"audio/{clip}.flac", signal.clip(-1, 1), RATE)
     tags, half = [f"note {note}" for note in range(NOTES)], NOTES // 2
     low = ([clip, f"artist {clip // 5}", *Y[clip, :half].astype(int)] for clip in range(count))
     write_csv(folder / "low.csv", ["clip", "artist", *tags[:half]], low)
@@ -37,24 +39,42 @@ def chords(folder: Path, count: int) -> None:
         write_csv(folder / f"{name}.csv", ["path", *tags[:half]], rows)
 
 
-def costs(folder: Path) -> Iterator[tuple[str, Cost]]:
-    cache = {"TAGBAG_CACHE": str(folder / "cache")}
-    labels = "audio", *DATASET["tags"]
-    yield "`check`, which finds copies", measure(TAGBAG, "check", *labels, cwd=folder, **cache)
-    yield "`score`, two systems", measure(TAGBAG, "score", "low.csv", "a.csv", "b.csv", cwd=folder)
+def research(folder: Path) -> Iterator[tuple[str, Cost]]:
     config = {"datasets": {"d": DATASET}, "experiments": [EXPERIMENT]}
-    yield "The workflow, with unknown labels and `listen.html`", workflow(folder, config)
+    yield "The workflow, with unknown labels", workflow(folder, config)
     yield "A run with nothing to do", workflow(folder, config)
+    (folder / (page := "results/experiments/e/listen.html")).unlink()
+    yield "`listen.html` alone", workflow(folder, config, page)
     config["experiments"] = [EXPERIMENT | {"train_share": [0.5], "degrade": ["noise-15"]}]
     yield "Adding a training share and a degradation", workflow(folder, config)
 
 
+def commands(folder: Path, model: Path) -> Iterator[tuple[str, Cost]]:
+    cache = {"TAGBAG_CACHE": str(folder / "cache")}
+    run = partial(measure, TAGBAG, cwd=folder, **cache)
+    yield "`check`, which finds copies", run("check", "audio", *DATASET["tags"])
+    yield "`score`, two systems", run("score", "low.csv", "a.csv", "b.csv")
+    yield "`tag`, which fills the cache", run("tag", model, "audio")
+    yield "`tag` again", run("tag", model, "audio")
+    code = "import sys, tagbag; tagbag.load_model(sys.argv[1]).tag('audio')"
+    yield "The same in Python", measure(sys.executable, "-c", code, model, cwd=folder, **cache)
+    yield "`search`", run("search", model, "note 0", "--not", "note 1", "--in", "audio")
+    yield "`similar`", run("similar", model, "audio/0.flac", "--in", "audio")
+    yield "`suggest`", run("suggest", model, "audio", "-o", "sheet.csv")
+    yield "`tag --write`", run("tag", model, "audio", "--threshold=0.5", "--write=mood", "--yes")
+    yield "`undo`", run("undo", "audio", "--yes")
+
+
 def tenfold(_data: Path) -> Iterator[dict]:
     with TemporaryDirectory() as scratch:
-        found = []
+        found, model = [], Path(scratch, "model")
+        chords(first := Path(scratch, "first"), 300)
+        learn = "audio", *DATASET["tags"], "--recipe=audio-words", "-o", model
+        measure(TAGBAG, "train", *learn, cwd=first, TAGBAG_CACHE_GB="0")
+        list(research(first))  # compiles
         for count in SIZES:
             chords(folder := Path(scratch, str(count)), count)
-            found.append(dict(costs(folder)))
+            found.append(dict(research(folder)) | dict(commands(folder, model)))
     for what, small in found[0].items():
         large = found[1][what]
         yield {

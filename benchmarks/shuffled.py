@@ -12,9 +12,9 @@ import pandas as pd
 
 import music
 from runs import workflow
+from tagbag.dataset.cells import write_csv
 from tagbag.dataset.folds import assign_folds, merge_groups
 from tagbag.dataset.reading import read_collection
-from tagbag.dataset.tables import write_csv
 from tagbag.settings.dataset import DataSetSettings
 
 SHUFFLES = 5

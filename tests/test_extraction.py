@@ -8,6 +8,7 @@ import tagbag
 from audio_files import RATE, encode, noise, samples, tone
 from tagbag.audio import blocks
 from tagbag.audio.decode import decode
+from tagbag.audio.recording import Recording
 from tagbag.audio.silence import gaps
 from tagbag.features.extraction import extract, listen, listen_whole
 from tagbag.kinds import read_kind
@@ -71,6 +72,14 @@ def test_a_clip_no_longer_than_seconds_is_heard_whole(tmp_path, name):
         frames(path, features("texture", normalise=True, seconds=7)), whole
     )
     assert len(frames(path, features("texture", normalise=True, seconds=6.9))) == 2 != len(whole)
+
+
+def test_a_recording_reads_as_zeros_outside_itself():
+    whole = np.arange(1, 21, dtype=np.float32)
+    recording, padded = Recording.from_array(whole, RATE).excerpt(5, 12), np.pad(whole[5:12], 9)
+    for start in range(-9, 16):
+        for stop in range(start, 17):
+            assert np.array_equal(recording.read(start, stop), padded[start + 9 : stop + 9])
 
 
 def test_no_frame_has_a_seam(tmp_path):

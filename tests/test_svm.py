@@ -58,11 +58,11 @@ def test_any_scale_rank_offset_and_copies(seed):
 
 
 @pytest.mark.parametrize("rows", [1, 7, 150, 403])
-@pytest.mark.parametrize("C", [0.1, 3])
-def test_coordinate_ascent_solves_pooled_words_by_itself(rows, C, monkeypatch):
+@pytest.mark.parametrize(("C", "tags"), [(0.1, 16), (3, 16), (1, 4), (1, 18), (1, 25)])
+def test_coordinate_ascent_solves_pooled_words_by_itself(rows, C, tags, monkeypatch):
     rng = np.random.default_rng(rows)
     X = np.sqrt(rng.dirichlet(np.full(300, 0.7), rows))[rng.integers(0, rows, rows)]
-    Y = np.hstack([problem(rng, rows, 3, 3)[1], X[:, :13] > 0.07])
+    Y = np.hstack([problem(rng, rows, 3, 3)[1], X[:, : tags - 3] > 0.07])
     if rows > 1:
         monkeypatch.delattr(Design, "_descend")
     assert excess_over_liblinear(X, Y, C).max() < 5e-4

@@ -15,7 +15,7 @@ from tagbag.classifiers.layer import Layer
 from tagbag.classifiers.platt import fit_sigmoids
 from tagbag.classifiers.rows import TrainingRows, tag_auc
 from tagbag.combining import combine
-from tagbag.draws import bag_size, draw_counts
+from tagbag.draws import bag_size, choose, draw_counts, uniforms
 from tagbag.features.pooling import mean_std, sum_sqrt
 from tagbag.pipeline.bags import TrainingSet, in_order_of_content, members, share_of
 from tagbag.pipeline.recipe import resolve
@@ -33,6 +33,13 @@ def test_draws_are_uniform_and_independent_of_the_other_bags(replace):
     assert (counts > 0).mean() == pytest.approx(1 - 0.98**30 if replace else 0.6, abs=0.005)
     assert np.array_equal(draw_counts(("key",), [7], 50, 0.6, replace=replace)[0], counts[7])
     assert not np.array_equal(draw_counts(("other",), [7], 50, 0.6, replace=replace)[0], counts[7])
+
+
+def test_choosing_is_a_stable_sort_of_the_uniform_numbers():
+    numbers = uniforms(["key"], [0, 1], 300_000)
+    assert len(np.unique(numbers[0])) < 300_000
+    expected = np.argsort(numbers, axis=1, kind="stable")
+    assert np.array_equal(choose(["key"], [0, 1], 300_000, 300_000), expected)
 
 
 def test_pooling_equals_pooling_the_drawn_rows():

@@ -51,6 +51,27 @@ def test_the_workflow_the_command_and_the_estimator_give_the_same_probabilities(
     assert found == pytest.approx(stored["0/none"][tested], abs=1e-4)
 
 
+def test_parts_that_share_a_decoding_and_folds_that_have_a_job_each_are_not_mixed_up(
+    tmp_path, music
+):
+    words = {"kind": "audio-words", "atoms": 16, "bands": 24, "sample": 500}
+    parts = {"first": {"kind": "texture", "pooling": "mean"}, "second": words}
+    classifier = {"kind": "ensemble", "C": 0.01, "stumps": 5, "combine": "probability"}
+    overrides = {"features": {"kind": "combined", "parts": parts}, "classifier": classifier}
+    project = Project(tmp_path, music, recipe="audio-words", set=overrides, degrade=["gain-0.001"])
+    project.dataset["folds"] = 2
+    jobs = project.score()
+    assert (jobs["frame"], jobs["train"]) == (2 * jobs["inspect"], 2)
+    assert aucs(project, test="gain-0.001") == pytest.approx(aucs(project, test="clean"), abs=0.02)
+
+    stored, table = project.predictions(), pd.read_csv(music / "tags.csv", index_col="clip")
+    paths = np.array([f"{music}/audio/{clip}.flac" for clip in stored["0/clips"]])
+    tested, artists = stored["0/folds"] == "1", table.artist[stored["0/clips"]]
+    tagger = tagbag.Tagger("audio-words", overrides, cores=1)
+    tagger.fit(paths[~tested], stored["0/truth"][~tested], groups=artists[~tested])
+    assert tagger.predict_proba(paths[tested]) == pytest.approx(stored["0/none"][tested], abs=1e-4)
+
+
 def test_conditions_train_nothing_that_exists_already(tmp_path, music):
     project = Project(tmp_path, music)
     project.dataset["folds"] = 2

@@ -75,11 +75,22 @@ def test_a_larger_k_trains_only_new_bags_and_equals_a_fresh_run(project, tmp_pat
     assert "train" not in project.run("-n")
     project.experiment |= {"K": [1, 2, 16], "bagging": ["inter"]}
     assert project.score()["train"] == 1
-    assert "bagging=inter, q=0.6, replace=with, repeat=0, bags=15-30" in project.output
+    assert "bagging=inter, q=0.6, replace=with, repeat=0, fold=EACH, bags=15-30" in project.output
 
     fresh = Project(tmp_path / "fresh", music, **project.experiment)
     fresh.score(cores=1)
     assert fresh.scores().equals(project.scores())  # on one core and on two
+
+
+def test_a_cell_is_the_same_whichever_other_k_its_jobs_have(project):
+    before = project.predictions()
+    project.experiment["K"] = [1]
+    project.score()
+    assert "bags=0-1\n" in project.output
+    for bagging in ("intra", "inter"):
+        one, two = (f"0/{bagging}-K{K}-q0.6-r0" for K in (1, 2))
+        assert np.array_equal(project.predictions()[one], before[one])
+        assert not np.array_equal(before[one], before[two])
 
 
 def test_a_new_c_leaves_the_features_alone(project):

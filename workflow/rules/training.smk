@@ -35,7 +35,9 @@ rule train:
     output:
         bags="results/store/bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/fold{fold}/{bags}.npz",
     log:
-        **logs("bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/fold{fold}/{bags}"),
+        **logs(
+            "bags/{system}/share{share}/{bagging}/q{q}/{replace}/repeat{repeat}/fold{fold}/{bags}"
+        ),
     conda:
         lambda w: environment_file(plan[w.system].environment)
     threads: 1

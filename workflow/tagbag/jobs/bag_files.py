@@ -12,7 +12,9 @@ from tagbag.evaluation.out_of_fold import Tested
 Arrays = Mapping[str, np.ndarray]
 
 
-def write_bags(path: Path, folds: Mapping[int, Tested], states: Mapping[int, Sequence[Arrays]]) -> None:
+def write_bags(
+    path: Path, folds: Mapping[int, Tested], states: Mapping[int, Sequence[Arrays]]
+) -> None:
     """Both are by the position of the fold."""
     arrays: dict[str, Any] = {
         f"{fold}/{name}": array

@@ -1,4 +1,4 @@
-"""Train a range of bags in one fold or in each, and store their probabilities for the test clips."""
+"""Train a range of bags in one fold or in each, and store what they say of the test clips."""
 
 from pathlib import Path
 from typing import Any

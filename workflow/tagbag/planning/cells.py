@@ -20,7 +20,7 @@ class Cell:
     K: int = 1
     train_share: float = 1.0
     in_grid: bool = True  # false for one that only a claim needs
-    scored_with: tuple[int, ...] = ()  # the other K of its job, which costs more to start than a cell
+    scored_with: tuple[int, ...] = ()  # every K of its job, as a start costs more than a cell
 
     @property
     def wildcards(self) -> dict[str, Any]:

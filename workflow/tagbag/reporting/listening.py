@@ -7,11 +7,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tagbag.evaluation.cell import Predictions
+from tagbag.reporting.templates import template
 
-TEMPLATE = Path(__file__).with_name("listen.html.jinja")
 ERRORS_SHOWN, OTHER_TAGS_SHOWN = 3, 6
 
 
@@ -63,10 +62,4 @@ def render(title: str, tags: list[TagSounds], files: Mapping[str, Path], page: P
         span = "#t={:.1f},{:.1f}".format(*sound.span) if sound.span else ""
         return f"./{quote(os.fsencode(path))}{span}"
 
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATE.parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-    )
-    return environment.get_template(TEMPLATE.name).render(title=title, tags=tags, link=link)
+    return template("listen.html.jinja").render(title=title, tags=tags, link=link)

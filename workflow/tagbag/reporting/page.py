@@ -1,11 +1,8 @@
 """report.html, of a run or of one experiment: a page that needs no other file."""
 
 import base64
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tagbag.evaluation.bootstrap import REPLICATES
 from tagbag.evaluation.claims import NOT_RUN, RULED_OUT
@@ -15,9 +12,9 @@ from tagbag.reporting.figure_names import CONDITION_FIGURES, caption
 from tagbag.reporting.latex import latex
 from tagbag.reporting.paper_tables import about_the_paper
 from tagbag.reporting.tables import SHEETS
+from tagbag.reporting.templates import template
 from tagbag.reporting.text_tables import markdown
 
-TEMPLATE = Path(__file__).with_name("report.html.jinja")
 _VERDICT_CLASSES = {
     **{verdict: verdict for verdict in ("supported", "contradicted", "inconclusive")},
     RULED_OUT: "contradicted",
@@ -44,16 +41,6 @@ def render(
 
     The figures are SVG files, and each of ``own_figures`` is in ``<experiment>/figures/``.
     """
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATE.parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["json"] = lambda value, indent=2: json.dumps(
-        value, indent=indent, ensure_ascii=False
-    )
     sheets = {name: make(summaries) for name, make in SHEETS.items()}
     files = {
         name: {
@@ -75,7 +62,7 @@ def render(
     for figures in own.values():
         if "bagging" in figures:
             shared.setdefault("figure2", figures.pop("bagging"))
-    return environment.get_template(TEMPLATE.name).render(
+    return template("report.html.jinja").render(
         heading="tagbag report" if config else wording.title(summaries[0]),
         summaries=summaries,
         sheets=sheets,

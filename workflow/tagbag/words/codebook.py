@@ -33,9 +33,14 @@ def sample_stacks(
         )
     if len({stacks.shape[1] for stacks in drawn.values()}) > 1:
         raise TagbagError("The extractor must return the same number of dims for every clip.")
-    stacks = np.concatenate([drawn.pop(content) for content in sorted(drawn)])
-    order = choose((seed, "shuffle"), [0], len(stacks), words.sample)[0]
-    return stacks[order].astype(np.float32, copy=False)
+    total, dims = sum(map(len, drawn.values())), next(iter(drawn.values())).shape[1]
+    places = np.argsort(choose((seed, "shuffle"), [0], total, total)[0])
+    shuffled = np.empty((min(total, words.sample), dims), np.float32)
+    for content in sorted(drawn):
+        stacks = drawn.pop(content)
+        own, places = np.split(places, [len(stacks)])
+        shuffled[own[own < words.sample]] = stacks[own < words.sample]
+    return shuffled
 
 
 def learn_codebook(stacks: np.ndarray, words: Words, seed: int, solver: str) -> Codebook:
