@@ -61,7 +61,8 @@ def commands(folder: Path, model: Path) -> Iterator[tuple[str, Cost]]:
     yield "`search`", run("search", model, "note 0", "--not", "note 1", "--in", "audio")
     yield "`similar`", run("similar", model, "audio/0.flac", "--in", "audio")
     yield "`suggest`", run("suggest", model, "audio", "-o", "sheet.csv")
-    yield "`tag --write`", run("tag", model, "audio", "--threshold=0.5", "--write=mood", "--yes")
+    write = "--threshold=0.2", "--write=mood", "--yes"  # so low that every file gets tags
+    yield "`tag --write`", run("tag", model, "audio", *write)
     yield "`undo`", run("undo", "audio", "--yes")
 
 
