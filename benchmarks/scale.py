@@ -1,7 +1,7 @@
 """Each interface on 2,000 and on 20,000 synthetic one-second clips, whose scores mean nothing."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,7 +39,7 @@ def chords(folder: Path, count: int) -> None:
         write_csv(folder / f"{name}.csv", ["path", *tags[:half]], rows)
 
 
-def research(folder: Path) -> Iterator[tuple[str, Cost]]:
+def _research(folder: Path) -> Iterator[tuple[str, Cost]]:
     config = {"datasets": {"d": DATASET}, "experiments": [EXPERIMENT]}
     yield "The workflow, with unknown labels", workflow(folder, config)
     yield "A run with nothing to do", workflow(folder, config)
@@ -49,7 +49,7 @@ def research(folder: Path) -> Iterator[tuple[str, Cost]]:
     yield "Adding a training share and a degradation", workflow(folder, config)
 
 
-def commands(folder: Path, model: Path) -> Iterator[tuple[str, Cost]]:
+def _commands(model: Path, folder: Path) -> Iterator[tuple[str, Cost]]:
     cache = {"TAGBAG_CACHE": str(folder / "cache")}
     run = partial(measure, TAGBAG, cwd=folder, **cache)
     yield "`check`, which finds copies", run("check", "audio", *DATASET["tags"])
@@ -66,16 +66,12 @@ def commands(folder: Path, model: Path) -> Iterator[tuple[str, Cost]]:
     yield "`undo`", run("undo", "audio", "--yes")
 
 
-def tenfold(_data: Path) -> Iterator[dict]:
-    with TemporaryDirectory() as scratch:
-        found, model = [], Path(scratch, "model")
-        chords(first := Path(scratch, "first"), 300)
-        learn = "audio", *DATASET["tags"], "--recipe=audio-words", "-o", model
-        measure(TAGBAG, "train", *learn, cwd=first, TAGBAG_CACHE_GB="0")
-        list(research(first))  # compiles
-        for count in SIZES:
-            chords(folder := Path(scratch, str(count)), count)
-            found.append(dict(research(folder)) | dict(commands(folder, model)))
+def _at_both_sizes(costs: Callable[[Path], Iterator[tuple[str, Cost]]]) -> Iterator[dict]:
+    found = []
+    for count in SIZES:
+        with TemporaryDirectory() as scratch:
+            chords(Path(scratch), count)
+            found.append(dict(costs(Path(scratch))))
     for what, small in found[0].items():
         large = found[1][what]
         yield {
@@ -85,3 +81,18 @@ def tenfold(_data: Path) -> Iterator[dict]:
             "Growth (x)": large.wall / small.wall,
             "Largest process (MB)": large.peak_mb,
         }
+
+
+def research(_data: Path) -> Iterator[dict]:
+    with TemporaryDirectory() as scratch:
+        chords(Path(scratch), 300)
+        list(_research(Path(scratch)))  # compiles
+    yield from _at_both_sizes(_research)
+
+
+def commands(_data: Path) -> Iterator[dict]:
+    with TemporaryDirectory() as scratch:
+        chords(folder := Path(scratch), 300)
+        learn = "audio", *DATASET["tags"], "--recipe=audio-words", "-o", "model"
+        measure(TAGBAG, "train", *learn, cwd=folder, TAGBAG_CACHE_GB="0")
+        yield from _at_both_sizes(partial(_commands, folder / "model"))
