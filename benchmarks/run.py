@@ -9,9 +9,13 @@ the page as ``<!-- module.function -->``; the function yields its rows, as headi
 import os
 import re
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_info
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
@@ -37,15 +41,27 @@ def measure(table: str, data: Path) -> None:
         PAGE.write_text(before + mark + "".join(lines) + rest[rest.index("<!-- end") :])
 
 
+def blas_kernel() -> str | None:
+    """Name the kernels that NumPy's OpenBLAS chooses for this processor."""
+    import_module("numpy")
+    return next((library.get("architecture") for library in threadpool_info()), None)
+
+
+def in_new_process(function: Callable[..., Any], *arguments: object) -> Any:
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(function, *arguments).result()
+
+
 def main(data: str, *tables: str) -> None:
-    # Both sides get one thread, and the BLAS kernel that suits this processor.
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     for pinned in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(pinned, None)
+    # SPAMS brings an older OpenBLAS, which runs at half speed on a processor that it does not know.
+    if kernel := in_new_process(blas_kernel):
+        os.environ["OPENBLAS_CORETYPE"] = kernel
     for table in tables or re.findall(r"<!-- (\w+\.\w+) -->", PAGE.read_text()):
         # A command's peak memory starts from its parent's, so each table gets a fresh process.
-        with ProcessPoolExecutor(1) as process:
-            process.submit(measure, table, Path(data).resolve()).result()
+        in_new_process(measure, table, Path(data).resolve())
 
 
 if __name__ == "__main__":
