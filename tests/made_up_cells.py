@@ -79,7 +79,7 @@ def collect(
     wanted = [(*cell, share, "clean") for share in shares for cell in grid]
     wanted += [(*grid[0], 1, test) for test in tests]
     folder.mkdir(parents=True)
-    (folder / "tuned.json").write_text(json.dumps({"fold": "1", "chosen": {"C": 0.316}}))
+    (folder / "tuned.json").write_text(json.dumps([{"fold": "1", "chosen": {"C": 0.316}}]))
     variants = []
     for index, values in enumerate([] if given.get("not_run") else product(*sweep.values())):
         swept, cells = dict(zip(sweep, values, strict=True)), []

@@ -1,5 +1,5 @@
 rule tune:
-    """Choose C and its like on one fold's non-bagged training clips."""
+    """Choose C and its like on the non-bagged training clips of one fold or of each."""
     input:
         instances=lambda w: instances_of(plan[w.system], plan[w.system].data),
         folds=lambda w: folds_of(plan[w.system].data),

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from itertools import pairwise
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple, Self, cast
 
 import av
 
@@ -60,15 +60,20 @@ class Header(NamedTuple):
     codec: str
     seconds: float  # 0 if it gives none; may be a guess, or that of the first of joined files
 
+    @classmethod
+    def of(cls, packet: av.Packet) -> Self:
+        """The packet's file must still be open."""
+        stream = packet.stream
+        source = cast(av.container.InputContainer, stream.container)
+        seconds = (stream.duration or 0) * (stream.time_base or 0)
+        seconds = seconds or (source.duration or 0) / av.time_base
+        return cls(source.format.name, stream.codec_context.name, float(seconds))
+
 
 def header(path: str | os.PathLike[str]) -> Header:
     """Return what a file says of its audio, or raise as `packets` does."""
     with closing(packets(path)) as timed:
-        stream = next(timed)[0].stream
-        source = cast(av.container.InputContainer, stream.container)
-        seconds = (stream.duration or 0) * (stream.time_base or 0)
-        seconds = seconds or (source.duration or 0) / av.time_base
-        return Header(source.format.name, stream.codec_context.name, float(seconds))
+        return Header.of(next(timed)[0])
 
 
 def _demux(

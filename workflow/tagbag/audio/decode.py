@@ -3,11 +3,12 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from tagbag.audio import blocks
 from tagbag.audio.blocks import Block, Mixer, decoded, polarity, record
-from tagbag.audio.container import header, packets
+from tagbag.audio.container import Header, header, packets
 from tagbag.audio.identity import identify
 from tagbag.audio.recording import Recording
 from tagbag.errors import SilentClip, UnusableClip
@@ -85,9 +86,11 @@ def check(path: str | Path) -> None:
 
 def _blocks(path: str | Path) -> Iterator[Block]:
     """Decode a file, but refuse one that is too long before hours of it are decoded."""
-    stated, limit = header(path), blocks.MAX_HOURS * 3600
+    encoded = (packet for packet, _ in packets(path))
+    first = next(encoded)
+    stated, limit = Header.of(first), blocks.MAX_HOURS * 3600
     may_be_joined = stated.format in ("mp3", "ogg", "aac")
     large = may_be_joined and os.path.getsize(path) > limit * LEAST_BYTES_PER_SECOND
     if (stated.seconds > limit or large) and identify(path).seconds > limit:
         raise UnusableClip(blocks.TOO_LONG)
-    return decoded(packet for packet, _ in packets(path))
+    return decoded(chain([first], encoded))

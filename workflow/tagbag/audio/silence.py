@@ -40,7 +40,13 @@ class Audibility:
         if self.certain or (len(signal) < size and self._levels):
             return
         size = min(size, len(signal))
-        frames = sliding_window_view(signal, size)[:: max(size // 2, 1)].astype(np.float64)
+        frames = sliding_window_view(signal, size)[:: max(size // 2, 1)]
+        self._measure(frames[-1:], rate)  # one frame settles nearly every clip
+        if len(frames) > 1 and not self.certain:
+            self._measure(frames[:-1], rate)
+
+    def _measure(self, frames: np.ndarray, rate: int) -> None:
+        frames, size = frames.astype(np.float64), frames.shape[1]
         # This window keeps an offset or a slow drift within the three lowest bins.
         window = np.hanning(size + 1)[:-1] ** 2
         spectra = np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)

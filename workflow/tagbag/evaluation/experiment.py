@@ -56,7 +56,7 @@ def _variant(
         replace=variant.replace,
         solver=variant.solver,
         recipe=variant.recipe,
-        tuned=[read_json(path) for path in variant.tuned],
+        tuned=[fold for path in variant.tuned for fold in read_json(path)],
         named=named,
         undefined_tags=int(grid.baseline.counts["undefined_tags"].sum()),
         undefined_clips=int(grid.baseline.counts["undefined_clips"].sum()),

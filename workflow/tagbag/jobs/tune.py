@@ -1,11 +1,11 @@
-"""Choose the classifier's ``auto`` settings on one fold's non-bagged training clips."""
+"""Choose the classifier's ``auto`` settings on the non-bagged training clips of one fold or each."""
 
 from pathlib import Path
 
 from tagbag.atomic import read_json, write_json
 from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.base import Chosen
-from tagbag.dataset.splits import EVERYTHING
+from tagbag.dataset.splits import EACH, EVERYTHING
 from tagbag.jobs.stored_clips import Learning, StoredClips
 
 
@@ -19,12 +19,15 @@ def run(
     chosen: Path,
 ) -> None:
     clips = StoredClips(instances, folds, settings)
-    name = clips.splits.named(fold)
-    pooled = clips.pool(0 if fold == EVERYTHING else int(fold), Bagging(), range(1))
-    found = clips.training_set(labels, name, share).choose(pooled)
-    write_json(chosen, {"fold": name, "chosen": found})
+    found = []
+    for at in map(str, range(len(clips.splits.test))) if fold == EACH else [fold]:
+        name = clips.splits.named(at)
+        pooled = clips.pool(0 if at == EVERYTHING else int(at), Bagging(), range(1))
+        values = clips.training_set(labels, name, share).choose(pooled)
+        found.append({"fold": name, "chosen": values})
+    write_json(chosen, found)
 
 
 def read_chosen(paths: list[Path]) -> dict[str, Chosen]:
     """Return what was chosen, by the name of the fold."""
-    return {each["fold"]: each["chosen"] for each in map(read_json, paths)}
+    return {each["fold"]: each["chosen"] for path in paths for each in read_json(path)}

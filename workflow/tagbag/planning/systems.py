@@ -41,7 +41,6 @@ class System:
         self.data, self.variant, self.whole = data, variant, whole
         self.classifier = classifier = variant.recipe.classifier
         self.folds = [EVERYTHING] if whole else [*map(str, range(data.fold_count))]
-        self.tuned_folds = self.folds if classifier.needs_tuning else []
         self.stand_ins: list[str] = []
         self.streams: list[Framing | Coding] = []
         parts = variant.recipe.parts
@@ -92,6 +91,12 @@ class System:
     def folds_by_job(self, bagging: str) -> list[str]:
         """A grid has jobs enough for all cores. A slow baseline gets one for each fold."""
         return self.folds if bagging == "none" and not (self._quick or self.whole) else [EACH]
+
+    @property
+    def tuned_folds(self) -> list[str]:
+        """The `fold` of each job that tunes."""
+        jobs = self.folds if self.whole else self.folds_by_job("none")
+        return jobs if self.classifier.needs_tuning else []
 
     def bagging(self, kind: str, q: float, repeat: int = 0, replace: bool | None = None) -> Bagging:
         replace = self.variant.replace if replace is None else replace

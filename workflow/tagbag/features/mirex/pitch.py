@@ -9,7 +9,7 @@ from scipy import fft
 
 from tagbag.audio.recording import Recording
 from tagbag.audio.spectra import FRAMES_PER_BLOCK
-from tagbag.compiled import kernel
+from tagbag.compiled import inner, kernel
 from tagbag.features.mirex.frames import RATE, SHORT, SILENT, magnitudes
 from tagbag.features.mirex.peaks import highest_peak
 from tagbag.features.mirex.periodicity import enhanced
@@ -64,7 +64,7 @@ def _band_pass(order: int, low: float, high: float) -> tuple[tuple[float, ...], 
     return tuple(zip(gains, -2 * poles.real, np.abs(poles) ** 2, strict=True))
 
 
-@kernel
+@inner
 def _step(x: float, section: tuple[float, ...], state: np.ndarray, at: int) -> float:
     """Pass one sample through a section. The offset keeps silence from decaying to subnormals."""
     gain, a1, a2 = section
