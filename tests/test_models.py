@@ -46,6 +46,7 @@ def model(trained):
 def test_train_prints_its_score_and_what_it_cannot_learn(trained):
     assert "AUC per tag       0." in trained[1]
     assert "one artist's (0.50)" in " ".join(trained[1].partition("cannot learn")[2].split())
+    assert "more than one artist: one artist's\n" in trained[1]
     assert "on fewer than 2 clips: one clip's" in trained[1]
 
 

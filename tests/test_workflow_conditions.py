@@ -34,6 +34,8 @@ def test_the_workflow_the_command_and_the_estimator_give_the_same_probabilities(
     options = {"overrides": FUSION, "folds": 3, "min_clips": 2, "cores": 1}
     training = tagbag.train(music / "audio", music / "tags.csv", tmp_path / "model", **options)
     tagger = tagbag.Tagger("fusion", FUSION, cores=1).fit(paths, Y, groups=table.artist)
+    with pytest.raises(tagbag.TagbagError, match="list of paths is empty"):
+        tagger.predict_proba([])
 
     expected = tagger.predict_proba(paths[:3])
     assert expected.std(axis=0).mean() > 0.05

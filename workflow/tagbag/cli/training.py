@@ -47,6 +47,8 @@ def _report(training: "Training", output: Path) -> None:
         print(f"  {heading:22}{score:.3f}  {interval}".replace("nan  ", ""))
     if weak := [f"{tag} ({auc:.2f})" for tag, auc in training.unlearned.items()]:
         say_list("Tags it cannot learn, with their AUC", weak)
+    if training.of_one_group:
+        say_list("Tags that need songs by more than one artist", training.of_one_group)
 
 
 def _report_decisions(decisions: "Decisions") -> None:

@@ -34,6 +34,8 @@ def _tag_matrix(Y: Any, clips: int) -> np.ndarray:
 
 
 def _usable(paths: Paths, found: list[Analysed | UnusableClip]) -> list[Analysed]:
+    if not found:
+        raise TagbagError("The list of paths is empty.")
     for path, clip in zip(paths, found, strict=True):
         if isinstance(clip, UnusableClip):
             raise TagbagError(f"{path}: {clip}. Repair the file, or leave it out.")

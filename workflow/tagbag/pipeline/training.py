@@ -41,6 +41,7 @@ class Training:
     scores: dict[str, Interval]  # the main metrics, map and calibration_error, with 95% intervals
     score_notes: dict[str, str]  # why a score has no interval
     tag_aucs: dict[str, float]
+    of_one_group: list[str]  # tags that only one artist has, so that nothing can confirm them
     decisions: Decisions  # the precision and recall to expect of the model's thresholds
     left_out: dict[str, str]  # tags that are not in the model, with the reason
     skipped: list[tuple[str, str]]  # clips, with the reason
@@ -175,6 +176,11 @@ def train(
         scores={name: estimates[name].interval for name in shown},
         score_notes={name: estimates[name].note for name in shown if estimates[name].note},
         tag_aucs=dict(zip(own.tags, aucs, strict=True)),
+        of_one_group=[
+            tag
+            for tag, y in zip(own.tags, own.Y.T > 0, strict=True)
+            if len({*labels.groups[y]}) == 1
+        ],
         decisions=decisions,
         left_out=dict(summary.dropped_tags),
         skipped=summary.skipped,
