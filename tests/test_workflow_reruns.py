@@ -7,6 +7,7 @@ import shutil
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 
@@ -213,6 +214,13 @@ def test_a_deleted_cell_is_made_again(project):
     next(project.results.glob("store/cells/**/intra/**/K1_2.npz")).unlink()
     jobs = project.run("-n")
     assert (jobs["evaluate"], jobs["collect"], jobs["train"]) == (1, 1, 0)
+
+
+def test_a_hundred_values_of_k_fit_in_the_names_of_files(project):
+    project.experiment |= {"K": list(range(1, 101)), "bagging": ["intra"], "q": [0.7]}
+    project.run("results/experiments/sweep/scores.csv")
+    scores = pd.read_csv(project.results / "experiments/sweep/scores.csv")
+    assert set(scores.K.dropna()) == set(range(1, 101))
 
 
 def test_another_version_of_a_library_reruns_the_stages_that_use_it(project, monkeypatch):

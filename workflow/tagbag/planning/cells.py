@@ -11,6 +11,8 @@ from tagbag.planning.sources import Sources, Unavailable
 from tagbag.planning.store import key
 from tagbag.planning.systems import CLEAN, System, Test, degraded, draw_wildcards, transfer
 
+CELLS_PER_JOB = 20  # their values of K make up a file's name, whose length is limited
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -41,8 +43,9 @@ def _grid(system: System, experiment: Experiment) -> Iterator[Cell]:
             draws = [
                 system.bagging(kind, q, repeat) for kind in settings.bagging for q in settings.q
             ]
-            for draw, K in product(draws, settings.K):
-                yield Cell(system, clean, draw, K, share, scored_with=tuple(settings.K))
+            for draw, at in product(draws, range(0, len(settings.K), CELLS_PER_JOB)):
+                some = tuple(settings.K[at : at + CELLS_PER_JOB])
+                yield from (Cell(system, clean, draw, K, share, scored_with=some) for K in some)
             if "intra" in settings.bagging and share == 1:
                 half = system.bagging("intra", 0.5, repeat, replace=False)
                 if not (half in draws and 1 in settings.K):
