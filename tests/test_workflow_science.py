@@ -128,11 +128,11 @@ def test_a_plugin_is_used_and_watched_and_its_model_needs_trust(tmp_path, music)
 
 
 def test_the_mirex_ablation_trains_once_for_all_combinations(tmp_path, music):
-    sweep = {"classifier.combine": ["svm", "adaboost", "rank", "probability"]}
+    sweep = {"classifier.combine": ["rank", "probability", "svm", "adaboost"]}
     project = Project(tmp_path, music, recipe="mirex2009", set={}, sweep=sweep)
     jobs = project.run()
     assert (jobs["train"], jobs["evaluate"]) == (3, 4)  # a slow baseline has a job a fold
     cells = [project.predictions()[f"{variant}/none"] for variant in range(4)]
-    assert cells[3] == pytest.approx((cells[0] + cells[1]) / 2)
-    assert (cells[2].min(), cells[2].max()) == (0, 1)
+    assert cells[1] == pytest.approx((cells[2] + cells[3]) / 2)
+    assert (cells[0].min(), cells[0].max()) == (0, 1)
     assert (project.results / "experiments/sweep/figures/mean_ranks.pdf").exists()

@@ -94,7 +94,8 @@ def evaluate(predictions: Predictions, replicates: int = REPLICATES) -> Cell:
 def chance(predictions: Predictions) -> Cell:
     """Score a system that hears nothing, and gives every clip each tag's overall share."""
     shares = predictions.truth.sum(axis=0) / np.maximum(predictions.known.sum(axis=0), 1)
-    return evaluate(replace(predictions, affinity=np.tile(shares, (len(predictions.clips), 1))), 0)
+    affinity = np.tile(shares, (len(predictions.clips), 1))
+    return evaluate(replace(predictions, affinity=affinity, probabilities=True), 0)
 
 
 def _arrays(cell: Cell, whole: bool) -> dict[str, np.ndarray]:
