@@ -125,6 +125,13 @@ def test_each_experiment_gets_the_figures_that_apply(results):
         assert {path.stem for path in results.glob(f"experiments/{name}/figures/*")} == set(stems)
 
 
+def test_figure2_spreads_a_few_lines_over_a_long_list_of_k(tmp_path):
+    (axes,) = panels(collect(tmp_path, "many", bagging=["intra"], K=range(1, 14)))
+    labels = [text.get_text() for text in axes.figure.legends[0].texts]
+    assert labels == [*(f"K = {K}" for K in range(1, 14, 2)), "non-bagging"]
+    assert len(axes.lines) == len(labels)
+
+
 def test_figure2_draws_the_stored_scores(experiments):
     curves, missing, swept = panels(*experiments.values())
     dashed, _, last = curves.lines

@@ -22,15 +22,19 @@ from tagbag.reporting.drawing import (
 )
 from tagbag.reporting.wording import by_dataset, dataset_label, stand_in_notes, system_label, title
 
-PANELS_PER_ROW = 3
+PANELS_PER_ROW, LINES_PER_PANEL = 3, 7
 BAND_NOTE = "Bands and bars on curves: 95% interval of the paired gain over the baseline."
 
 
 def _curves(summary: Summary) -> list[CellSummary]:
-    """The first variant's intra-song cells, or failing those its inter-song ones."""
+    """The first variant's intra-song cells, or else its inter-song ones, at a few K from all."""
     cells = summary.variants[0].cells if summary.variants else []
     intra = [cell for cell in cells if cell.bagging == "intra"]
-    return intra or [cell for cell in cells if cell.bagging == "inter"]
+    cells = intra or [cell for cell in cells if cell.bagging == "inter"]
+    counts = sorted({cell.K or 0 for cell in cells})
+    places = np.linspace(0, len(counts) - 1, min(len(counts), LINES_PER_PANEL)).round()
+    shown = {counts[int(place)] for place in places}
+    return [cell for cell in cells if cell.K in shown]
 
 
 def _has_intra(summary: Summary) -> bool:
