@@ -102,10 +102,11 @@ def _append_packets(joined: av.container.OutputContainer, paths: list[Path]) -> 
                 joined.mux(packet)
 
 
-def _watched(folder: Path, **environment: str) -> tuple[float, float, float]:
+def _watched(folder: Path, *options: str, **environment: str) -> tuple[float, float, float]:
     """Train. Return the seconds, and the peaks in MB of all processes' memory and of scratch."""
     (scratch := folder / "scratch").mkdir(exist_ok=True)
     command = [TAGBAG, "train", "songs", "tags.csv", "-o", "model", "--min-clips=20", "--cores=2"]
+    command += options
     environment = os.environ | UNCACHED | {"TMPDIR": str(scratch)} | environment
     start, memory, disk = perf_counter(), 0, 0
     with psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
@@ -126,7 +127,9 @@ def long_songs(data: Path) -> Iterator[dict]:
         folder = Path(scratch)
         _songs(data, folder)
         before = _watched(folder, **first_release(folder / "release"))
-        for what, (seconds, memory, disk) in (("0.1.0", before), ("Now", _watched(folder))):
+        whole = _watched(folder, "--set=features.seconds=null")
+        costs = {"0.1.0": before, "Now": _watched(folder), "Now, `features.seconds: null`": whole}
+        for what, (seconds, memory, disk) in costs.items():
             yield {
                 "Release": what,
                 "Time (s)": seconds,
