@@ -1,4 +1,4 @@
-"""Choose the classifier's ``auto`` settings on the non-bagged training clips of one fold or each."""
+"""Choose the classifier's ``auto`` settings on non-bagged training clips, in one fold or each."""
 
 from pathlib import Path
 
