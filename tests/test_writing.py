@@ -186,6 +186,14 @@ def test_a_full_disk_leaves_the_old_file(song, room):
     assert (read(song), os.listdir(os.path.dirname(song))) == (data, ["song.mp3"])
 
 
+def test_a_folder_is_listed_once_however_many_of_its_files_are_written(song, monkeypatch):
+    copies = [shutil.copy(song, f"{song}.{number}.mp3") for number in range(3)]
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.append(path) or scandir(path))
+    assert [add(copy, "jazz") for copy in copies] == [["jazz"]] * 3
+    assert len(listed) == 1
+
+
 def test_a_kill_leaves_the_old_file_and_the_next_write_tidies_up(song):
     script = (
         "import os, sys; from tagbag.library.writing import *\n"

@@ -8,6 +8,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -73,8 +74,7 @@ def edit(media: MediaFile, values: Values, seen: object) -> None:
     """
     path = Path(media.path).resolve()
     with _explained():
-        for leftover in path.parent.glob(f".partial-{'[0-9a-f]' * 12}{path.suffix}"):
-            leftover.unlink()  # of a write that was killed
+        _remove_leftovers(path.parent, path.suffix)
         with replacing(path) as copy:
             copy.touch(0o600)
             shutil.copyfile(path, copy)
@@ -84,6 +84,13 @@ def edit(media: MediaFile, values: Values, seen: object) -> None:
             _copy_permissions(path, copy)
             if stamp(path) != seen:
                 raise UnusableClip("another program changed it meanwhile")
+
+
+@cache  # listing a folder for each of its files would take time in their number squared
+def _remove_leftovers(folder: Path, suffix: str) -> None:
+    """Delete the copies of writes that were killed."""
+    for leftover in folder.glob(f".partial-{'[0-9a-f]' * 12}{suffix}"):
+        leftover.unlink()
 
 
 def _save(copy: Path, values: Values) -> None:

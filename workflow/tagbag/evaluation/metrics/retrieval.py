@@ -36,8 +36,9 @@ def _sums_of_best(
     running = np.zeros((order.shape[1], weights.shape[1]), weights.dtype)
     for clips, start, stop in zip(order, stops, stops[1:], strict=False):
         running += weights.take(clips, axis=0)
-        sums[by_depth[start:stop]] = running.take(asked[start:stop], axis=0)
-    return sums
+        if start < stop:
+            running.take(asked[start:stop], axis=0, out=sums[start:stop], mode="clip")
+    return sums[np.argsort(by_depth)]
 
 
 def _ranking(truth: np.ndarray, affinity: np.ndarray, weights: np.ndarray) -> Ranking:
