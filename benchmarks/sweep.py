@@ -4,18 +4,21 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
+import numpy as np
 import pandas as pd
 import yaml
 
-from runs import ROOT, TAGBAG, first_release, megabytes, profile, workflow
+from runs import ROOT, TAGBAG, first_release, megabytes, profile, stages, workflow
 from tagbag.audio.identity import identify
 from tagbag.jobs.__main__ import run_job
+from tagbag.planning.shell import prepare_environment
 
 DEMO = {"datasets": {"demo": {"clips": 24}}}
 
@@ -79,34 +82,60 @@ def against_reference(data: Path) -> Iterator[dict]:
         }
 
 
-def work_alone(folder: Path) -> float:
-    """Return the CPU time of a run's jobs, run again in this process with everything loaded."""
+def _jobs(folder: Path) -> list[tuple[str, list[str]]]:
+    """Return the name and the arguments of each job of a run, in an order that works."""
     command = [TAGBAG, "run", "--configfile=config.yaml", "-n", "-p", "--forcerun", "inspect"]
     listed = subprocess.check_output([*command, "frame_for_now"], cwd=folder, text=True)
     found = re.findall(r"printf '%s\\0' (.*) \| \S+ -P \S+ (\w+) 2>&1", listed)
-    jobs = [(name, shlex.split(words)) for words, name in found]
-    with chdir(folder), redirect_stdout(None):
-        for name, words in [*(job for job in jobs if job[0] == "frame"), *dict(jobs).items()]:
-            run_job(name, words)
-        start = process_time()
-        for name, words in jobs:
-            run_job(name, words)
+    return [(name, shlex.split(words)) for words, name in found]
+
+
+def _in_own_process(name: str, words: list[str], **environment: str) -> float:
+    start = sum(os.times()[2:4])
+    subprocess.run(
+        [sys.executable, "-P", ROOT / "workflow/tagbag/jobs/__main__.py", name],
+        input="".join(f"{word}\0" for word in words).encode(),
+        env=os.environ | environment,
+        capture_output=True,
+        check=True,
+    )
+    return sum(os.times()[2:4]) - start
+
+
+def _here(name: str, words: list[str]) -> float:
+    start = process_time()
+    run_job(name, words)
     return process_time() - start
+
+
+def _three_ways(jobs: list[tuple[str, list[str]]], folder: Path) -> np.ndarray:
+    """Return the jobs' CPU time: from no kernels, with kernels, and with everything loaded.
+
+    The three alternate job by job, since a machine's speed drifts by more than they differ.
+    """
+    cold = {"NUMBA_CACHE_DIR": str(folder / "compiled")}
+    prepare_environment(conda=False)
+    with chdir(folder), redirect_stdout(None):
+        for job in [*(job for job in jobs if job[0] == "frame"), *dict(jobs).items()]:
+            _here(*job)
+        times = [(_in_own_process(*j, **cold), _in_own_process(*j), _here(*j)) for j in jobs]
+    return np.sum(times, axis=0)
 
 
 def overhead(data: Path) -> Iterator[dict]:
     with TemporaryDirectory() as scratch:
-        first, second = Path(scratch, "first"), Path(scratch, "second")
-        cache = {"NUMBA_CACHE_DIR": f"{scratch}/compiled"}
-        compiling = workflow(first, config(data), **cache)
-        full = workflow(second, config(data), **cache)
-        work = work_alone(first)
-        more = config(data, q=[*config(data)["experiments"][0]["q"], 0.55])
+        compile_kernels(Path(scratch, "demo"), "audio-words")
+        full = workflow(folder := Path(scratch, "sweep"), config(data))
+        engine = full.cpu - sum(j["cpu_seconds"] for jobs in stages(folder).values() for j in jobs)
+        idle = workflow(folder, config(data))
+        jobs = _jobs(folder)
+        more = workflow(folder, config(data, q=[*config(data)["experiments"][0]["q"], 0.55]))
+        first, later, work = _three_ways(jobs, folder)
         for what, part, whole in (
-            ("Snakemake and starting jobs, in CPU time", full.cpu - work, full.cpu),
-            ("The same and compiling, in a first run", compiling.cpu - work, compiling.cpu),
-            ("A run with nothing to do", workflow(second, config(data), **cache).wall, full.wall),
-            ("One more q", workflow(second, more, **cache).wall, full.wall),
+            ("Snakemake and starting jobs, in CPU time", engine + later - work, engine + later),
+            ("The same and compiling, in a first run", engine + first - work, engine + first),
+            ("A run with nothing to do", idle.wall, full.wall),
+            ("One more q", more.wall, full.wall),
         ):
             yield {
                 "What": what,
