@@ -45,14 +45,13 @@ rule train:
         mem_mb=lambda w: plan[w.system].mem_mb,
     params:
         settings=lambda w: as_json(plan[w.system].settings),
-        whole=lambda w: as_json(plan[w.system].whole),
         bagging=lambda w: as_json(vars(bagging_of(w, plan[w.system].variant.seed))),
         span=lambda w: w.bags.split("-"),
     shell:
         job(
             "train",
             input="instances folds labels chosen",
-            params="settings whole bagging span",
+            params="settings bagging span",
             wildcards="share fold",
             output="bags",
         )

@@ -32,6 +32,12 @@ class Splits:
         """Return the name of the fold that a file's name gives by its position."""
         return position if position == EVERYTHING else list(self.test)[int(position)]
 
+    def of_job(self, fold: str) -> dict[int, str]:
+        """Return by position the names of the folds that a job's ``fold`` stands for."""
+        if fold == EACH:
+            return dict(enumerate(self.test))
+        return {0 if fold == EVERYTHING else int(fold): self.named(fold)}
+
     def table(self) -> tuple[list[str], list[tuple[str, ...]]]:
         """Return the header and rows of a file that gives these folds again."""
         files = {name: [name] for name in self.names}

@@ -8,7 +8,7 @@ import numpy as np
 from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.multitag import predict
 from tagbag.classifiers.rows import State
-from tagbag.dataset.splits import EACH, EVERYTHING
+from tagbag.dataset.splits import EVERYTHING
 from tagbag.evaluation.out_of_fold import Tested
 from tagbag.jobs.bag_files import write_bags
 from tagbag.jobs.stored_clips import Learning, StoredClips
@@ -24,26 +24,24 @@ def run(
     labels: Path,
     chosen: list[Path],
     settings: Learning,
-    whole: bool,
     share: float,
     fold: str,
     bagging: dict[str, Any],
     span: list[int],
     bags: Path,
 ) -> None:
-    """With ``whole`` the one fold is all the clips, which are tested on its inner folds.
+    """The fold `EVERYTHING` is all the clips, which are tested on its inner folds.
 
     Its classifiers are kept, and so are the baseline's, which a condition may test again.
     """
     clips, draws = StoredClips(instances, folds, settings), Bagging(**bagging)
-    names, tuned = [EVERYTHING] if whole else list(clips.splits.test), read_chosen(chosen)
-    own = range(len(names)) if fold == EACH else [int(fold)]
-    sets = {at: clips.training_set(labels, names[at], share) for at in own}
+    names, tuned, whole = clips.splits.of_job(fold), read_chosen(chosen), fold == EVERYTHING
+    sets = {at: clips.training_set(labels, name, share) for at, name in names.items()}
     classifier = settings.learner().classifier
     keep = classifier.storable and (whole or (draws.kind == "none" and share == 1))
-    members: dict[int, list[np.ndarray]] = {at: [] for at in own}
-    fallbacks: dict[int, list[int]] = {at: [] for at in own}
-    states: dict[int, list[State]] = {at: [] for at in own}
+    members: dict[int, list[np.ndarray]] = {at: [] for at in names}
+    fallbacks: dict[int, list[int]] = {at: [] for at in names}
+    states: dict[int, list[State]] = {at: [] for at in names}
     wanted, step = range(*span), max(1, POOLED_AT_ONCE // len(clips.splits.names))
     for batch in (wanted[at : at + step] for at in range(0, len(wanted), step)):
         for at, training in sets.items():

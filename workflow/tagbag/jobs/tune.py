@@ -5,7 +5,6 @@ from pathlib import Path
 from tagbag.atomic import read_json, write_json
 from tagbag.classifiers.bagging import Bagging
 from tagbag.classifiers.base import Chosen
-from tagbag.dataset.splits import EACH, EVERYTHING
 from tagbag.jobs.stored_clips import Learning, StoredClips
 
 
@@ -20,9 +19,8 @@ def run(
 ) -> None:
     clips = StoredClips(instances, folds, settings)
     found = []
-    for at in map(str, range(len(clips.splits.test))) if fold == EACH else [fold]:
-        name = clips.splits.named(at)
-        pooled = clips.pool(0 if at == EVERYTHING else int(at), Bagging(), range(1))
+    for at, name in clips.splits.of_job(fold).items():
+        pooled = clips.pool(at, Bagging(), range(1))
         values = clips.training_set(labels, name, share).choose(pooled)
         found.append({"fold": name, "chosen": values})
     write_json(chosen, found)

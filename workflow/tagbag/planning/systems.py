@@ -90,13 +90,12 @@ class System:
 
     def folds_by_job(self, bagging: str) -> list[str]:
         """A grid has jobs enough for all cores. A slow baseline gets one for each fold."""
-        return self.folds if bagging == "none" and not (self._quick or self.whole) else [EACH]
+        return self.folds if self.whole or (bagging == "none" and not self._quick) else [EACH]
 
     @property
     def tuned_folds(self) -> list[str]:
         """The `fold` of each job that tunes."""
-        jobs = self.folds if self.whole else self.folds_by_job("none")
-        return jobs if self.classifier.needs_tuning else []
+        return self.folds_by_job("none") if self.classifier.needs_tuning else []
 
     def bagging(self, kind: str, q: float, repeat: int = 0, replace: bool | None = None) -> Bagging:
         replace = self.variant.replace if replace is None else replace
